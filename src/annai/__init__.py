@@ -1,0 +1,1 @@
+"""annai (案内): a toolkit for Japanese conversational agents."""

@@ -1,0 +1,44 @@
+"""Which candidate an answer picks."""
+
+import re
+from collections.abc import Sequence
+
+from annai.agent.conversation import Candidate
+from annai.nlu import Understanding
+from annai.nlu.discourse import CONTENT, core, correction_end
+from annai.nlu.normalize import key_of
+
+_FIRST = re.compile("最初|さいしょ|はじめ|初め|前者|ぜんしゃ|先頭|前の|先の|上の|一番上|とっぷ")
+_LAST = re.compile("最後|さいご|後者|こうしゃ|後の|あとの|後ろ|下の|一番下|らすと")
+
+
+def by_position(understanding: Understanding, count: int) -> int | None:
+    """The index that 「二番目」 or 「最後の」 names. It can be out of range."""
+    key = understanding.utterance.key[correction_end(understanding.utterance) :]
+    if _LAST.search(key):
+        return count - 1
+    if _FIRST.search(key):
+        return 0
+    numbers = [
+        entity.value for entity in understanding.entities if entity.entity in ("ordinal", "number", "count")
+    ]
+    return int(numbers[-1]) - 1 if numbers else None
+
+
+def is_only_a_number(understanding: Understanding) -> bool:
+    tokens = [understanding.utterance.tokens[index] for index in core(understanding.utterance)]
+    numeric = [token for token in tokens if token.senses and token.senses[0].entity in ("ordinal", "number")]
+    return bool(numeric) and all(token in numeric or token.word.surface in ("番", "ばん") for token in tokens)
+
+
+def by_name(understanding: Understanding, candidates: Sequence[Candidate]) -> Candidate | None:
+    """The one candidate whose label or aliases hold every word of the answer, as in 「広島のほう」."""
+    utterance = understanding.utterance
+    words = [utterance.tokens[index].word for index in core(utterance)]
+    spellings = [(key_of(word.surface), key_of(word.lemma)) for word in words if word.pos in CONTENT]
+    matching = []
+    for candidate in candidates:
+        names = key_of("/".join((candidate.label, *candidate.aliases)))
+        if spellings and all(surface in names or lemma in names for surface, lemma in spellings):
+            matching.append(candidate)
+    return matching[0] if len(matching) == 1 else None

@@ -1,0 +1,96 @@
+"""What a conversation remembers between turns, and what a turn takes and gives."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from annai.agent.plugin import Command, Position, Query, Slot
+from annai.nlu import Understanding
+
+
+class Message(NamedTuple):
+    text: str
+    position: Position | None = None
+
+
+class Call(NamedTuple):
+    """A task with the queries gathered for it."""
+
+    intent: str
+    queries: tuple[Query, ...] = ()
+    confirmed: bool = False
+
+    def filled(self, slot: Slot, query: Query) -> "Call":
+        """The call with this query in place of whatever the slot held."""
+        others = [held for held in self.queries if held.entity not in slot.entities]
+        return Call(self.intent, (*others, query))
+
+
+class Candidate(NamedTuple):
+    call: Call
+    label: str
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class SlotQuestion:
+    text: str
+    call: Call
+    slot: Slot
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    text: str
+    call: Call
+
+
+@dataclass(frozen=True)
+class Choice:
+    text: str
+    candidates: tuple[Candidate, ...]
+    about: str = ""
+    """The utterance that could mean any of the candidates, when they are different tasks."""
+
+
+Question = SlotQuestion | Confirmation | Choice
+
+
+class Conversation(NamedTuple):
+    """Immutable: a turn returns a new one."""
+
+    states: Mapping[str, Any]
+    """Each plugin's state, under its name."""
+    question: Question | None = None
+    """What the last reply asked."""
+    asked_again: bool = False
+    offer: Choice | None = None
+    """The last list that a task offered, which 「二番目」 still refers to after a turn on another topic."""
+    last_call: Call | None = None
+    last_reply: str = ""
+
+    def state_as_json(self) -> dict[str, Any]:
+        """The first plugin's fields, and each other plugin's under its name."""
+        fields = [(name, {} if state is None else asdict(state)) for name, state in self.states.items()]
+        return fields[0][1] | {name: values for name, values in fields[1:] if values}
+
+
+class Turn(NamedTuple):
+    conversation: Conversation
+    text: str
+    intent: str
+    """The task that the turn was about, or else the intent of the text."""
+    replies: tuple[str, ...]
+    commands: tuple[Command, ...] = ()
+    understanding: Understanding | None = None
+    error: BaseException | None = None
+    """Why the input was refused, or how the task failed."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "intent": self.intent,
+            "replies": list(self.replies),
+            "commands": [command.as_json() for command in self.commands],
+            "state": self.conversation.state_as_json(),
+        }

@@ -1,0 +1,194 @@
+"""The plugin API: tasks, what their handlers receive, and what they return."""
+
+import re
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, field, is_dataclass
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from annai.corpora import Corpus, Example
+from annai.errors import InputError, PluginError
+from annai.nlu import Understanding
+
+State = TypeVar("State")
+Value = str | int | float
+
+
+class Position(NamedTuple):
+    lat: float
+    lon: float
+
+
+class Query(NamedTuple):
+    """An entity and its canonical value."""
+
+    entity: str
+    value: Value
+
+
+@dataclass(frozen=True)
+class Command:
+    """Something for the head unit or app to do. Subclass it as a frozen dataclass."""
+
+    @property
+    def type(self) -> str:
+        """The class name in snake case."""
+        return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", self.__class__.__name__).lower()
+
+    def as_json(self) -> dict[str, Any]:
+        return {"type": self.type, **asdict(self)}
+
+
+@dataclass(frozen=True)
+class Slot:
+    """An entity that a task takes. With a question it is required, and asked for when missing."""
+
+    entity: str
+    question: str | None = None
+    alternatives: tuple[str, ...] = field(default=(), kw_only=True)
+    """Other entities that fill the slot just as well."""
+
+    @property
+    def entities(self) -> tuple[str, ...]:
+        return (self.entity, *self.alternatives)
+
+
+@dataclass(frozen=True)
+class Option:
+    """One answer on offer. Choosing it runs the task again with this query in its slot."""
+
+    label: str
+    query: Query
+    aliases: tuple[str, ...] = ()
+    """Words that pick the option, besides those of its label."""
+
+
+@dataclass(slots=True)
+class Request(Generic[State]):
+    """What a handler is given."""
+
+    state: State
+    queries: tuple[Query, ...]
+    """Gathered over all the turns that the task took."""
+    understanding: Understanding
+    """Of the latest message."""
+    position: Position | None
+
+    def all(self, entity: str) -> list[Value]:
+        return [query.value for query in self.queries if query.entity == entity]
+
+    def get(self, entity: str) -> Value | None:
+        """The last value given for the entity."""
+        values = self.all(entity)
+        return values[-1] if values else None
+
+    def __getitem__(self, entity: str) -> Value:
+        value = self.get(entity)
+        if value is None:
+            raise KeyError(entity)
+        return value
+
+
+@dataclass(slots=True)
+class Reply(Generic[State]):
+    """What a handler returns."""
+
+    text: str
+    state: State | None = None
+    """The plugin's new state; None leaves it as it is."""
+    commands: Sequence[Command] = ()
+    ask: str | None = field(default=None, kw_only=True)
+    """The entity of the slot that `text` asks for. The answer runs the task again."""
+    options: Sequence[Option] = field(default=(), kw_only=True)
+    """The answers that `text` offers."""
+
+
+Handler = Callable[[Request[State]], Reply[State] | Awaitable[Reply[State]]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(Generic[State]):
+    """See `Plugin.task`."""
+
+    plugin: str
+    intent: str
+    handler: Handler[State]
+    label: str | None
+    examples: tuple[Example, ...]
+    slots: tuple[Slot, ...]
+    confirm: str | Callable[[Request[State]], str | None] | None
+    topic: str | None
+    repeatable: bool
+    background: bool
+    timeout: float | None
+
+
+class Plugin(Generic[State]):
+    """Tasks that share a state: a frozen dataclass of immutable values, or None."""
+
+    def __init__(self, name: str, state: State, *, corpus: Corpus | None = None) -> None:
+        if state is not None and not is_immutable(state):
+            raise PluginError(
+                f"plugin {name}: the state must be a frozen dataclass of immutable values (tuples, not lists)"
+            )
+        self.name = name
+        self.state = state
+        self.corpus = corpus
+        self.tasks: list[Task[State]] = []
+
+    def task(
+        self,
+        intent: str,
+        *,
+        label: str | None = None,
+        examples: Iterable[str] = (),
+        slots: Iterable[Slot] = (),
+        confirm: str | Callable[[Request[State]], str | None] | None = None,
+        topic: str | None = None,
+        repeatable: bool = False,
+        background: bool = False,
+        timeout: float | None = 5.0,
+    ) -> Callable[[Handler[State]], Handler[State]]:
+        """Declare the decorated function, sync or async, as the handler of an intent.
+
+        label: names the task when the agent asks which of two was meant.
+        examples: utterances to train on, with queries marked `[text](entity)`.
+        confirm: a yes/no question to ask first, or a function that returns one or None.
+        topic: tasks with one topic continue each other, which settles 「もっと大きく」.
+        repeatable: 「もう少し」 runs the task again.
+        background: the intent is a catch-all, such as small talk, that real tasks must clearly beat.
+        timeout: seconds allowed. None skips the guard thread, for a handler that only computes.
+        """
+        if isinstance(examples, str):
+            raise PluginError(f"plugin {self.name}, task {intent}: examples must be a list of utterances")
+        try:
+            parsed = tuple(Example.from_markup(example, intent) for example in examples)
+        except InputError as error:
+            raise PluginError(f"plugin {self.name}, task {intent}: {error}") from error
+
+        def declare(handler: Handler[State]) -> Handler[State]:
+            task = Task(
+                plugin=self.name,
+                intent=intent,
+                handler=handler,
+                label=label,
+                examples=parsed,
+                slots=tuple(slots),
+                confirm=confirm,
+                topic=topic,
+                repeatable=repeatable,
+                background=background,
+                timeout=timeout,
+            )
+            self.tasks.append(task)
+            return handler
+
+        return declare
+
+
+def is_immutable(state: object) -> bool:
+    """A hashable dataclass holds no list or dict that a failing handler could leave half changed."""
+    try:
+        hash(state)
+    except TypeError:
+        return False
+    return is_dataclass(state) and type(state).__hash__ is not object.__hash__

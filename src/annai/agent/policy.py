@@ -1,0 +1,184 @@
+"""Deciding what a message asks for, given the conversation so far."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from annai.agent import choosing, phrases
+from annai.agent.conversation import (
+    Call,
+    Candidate,
+    Choice,
+    Confirmation,
+    Conversation,
+    Question,
+    SlotQuestion,
+)
+from annai.agent.plugin import Query, Slot, Task
+from annai.nlu import MAX_TEXT_LENGTH, Model, Understanding
+from annai.nlu.discourse import core, correction_end
+
+AFFIRM, DENY, CHOOSE, MORE, REPEAT, KEEP = CONVERSATIONAL = (
+    "affirm",
+    "deny",
+    "choose",
+    "more",
+    "repeat",
+    "keep",
+)
+
+# Two tasks are close when the second is this likely beside the first, and together they are likely.
+_CLOSE_RATIO = 0.5
+_CLOSE_TOTAL = 0.6
+_SETTLED = 0.8
+# With no object named, a task that continues the last one's topic wins from this far behind.
+_CONTINUING_RATIO = 0.02
+
+
+class Say(NamedTuple):
+    """An answer that runs no task."""
+
+    text: str
+    question: Question | None = None
+    asked_again: bool = False
+
+
+Decision = Call | Say
+
+
+class Policy:
+    def __init__(self, model: Model, tasks: Mapping[str, Task[Any]]) -> None:
+        self._model = model
+        self._tasks = tasks
+
+    def decide(self, conversation: Conversation, understanding: Understanding) -> Decision:
+        return (
+            self._answer(conversation, understanding)
+            or self._correction(conversation.last_call, understanding)
+            or self._task(conversation.last_call, understanding)
+            or self._follow_up(conversation, understanding)
+        )
+
+    def _answer(self, conversation: Conversation, understanding: Understanding) -> Decision | None:
+        """The message as an answer to the open question. Anything else drops the question."""
+        question, intent = conversation.question, understanding.intent.name
+        if question is None:
+            return None
+        if intent == REPEAT:
+            return Say(question.text, question)
+        answer: Decision | None
+        match question:
+            case Confirmation(call=call):
+                # The request said again is a yes too.
+                answer = call._replace(confirmed=True) if intent in (AFFIRM, call.intent) else None
+            case SlotQuestion(call=call, slot=slot):
+                answer = self._filled(call, [slot], understanding)
+            case Choice():
+                answer = self._chosen(question, understanding)
+        if answer or self._correction(conversation.last_call, understanding):
+            return answer
+        if intent in (DENY, KEEP) or (understanding.negated and understanding.rejected):
+            return Say(phrases.LEFT_AS_IT_IS if isinstance(question, Confirmation) else phrases.DROPPED)
+        if (understanding.rejected or intent in CONVERSATIONAL) and not conversation.asked_again:
+            return Say(phrases.ASK_AGAIN.format(question=question.text), question, asked_again=True)
+        return None
+
+    def _chosen(self, choice: Choice, understanding: Understanding) -> Decision | None:
+        candidates = choice.candidates
+        if named := choosing.by_name(understanding, candidates):
+            return named.call
+        if understanding.intent.name == CHOOSE or choosing.is_only_a_number(understanding):
+            index = choosing.by_position(understanding, len(candidates))
+            if index is not None and 0 <= index < len(candidates):
+                return candidates[index].call
+            return Say(phrases.ASK_AGAIN.format(question=choice.text), choice)
+        if choice.about and len(words := core(understanding.utterance)) == 1:
+            # 「音」 settles 「大きくして」 by completing it.
+            word = understanding.utterance.tokens[words[0]].word
+            completed = self._model.parse(f"{word.surface}を{choice.about}"[:MAX_TEXT_LENGTH])
+            if word.pos == "名詞" and completed.intent.confidence >= _SETTLED:
+                return next(
+                    (each.call for each in candidates if each.call.intent == completed.intent.name), None
+                )
+        return None
+
+    def _correction(self, last: Call | None, understanding: Understanding) -> Call | None:
+        """「違う、新横浜」 runs the last task again with the new name."""
+        if last and self._tasks[last.intent].slots and correction_end(understanding.utterance):
+            return self._filled(last, self._tasks[last.intent].slots, understanding)
+        return None
+
+    def _filled(self, call: Call, slots: Sequence[Slot], understanding: Understanding) -> Call | None:
+        """The call with a bare name or quantity in the slot that it fits."""
+        entities = [entity for slot in slots for entity in slot.entities]
+        answer = self._model.answer(understanding, entities)
+        if answer is None:
+            return None
+        # 「拡大」 and 「自宅」 are bare nouns too, but ask for other tasks.
+        intent = understanding.intent.name
+        other = self._tasks.get(intent)
+        is_other_request = (intent in CONVERSATIONAL and intent != DENY) or (other and not other.background)
+        is_recognised = any(entity.entity in entities for entity in understanding.entities)
+        if is_other_request and intent != call.intent and not is_recognised:
+            return None
+        slot = next(slot for slot in slots if answer.entity in slot.entities)
+        return call.filled(slot, Query(answer.entity, answer.value))
+
+    def _task(self, last: Call | None, understanding: Understanding) -> Decision | None:
+        if last and (continued := self._continuation(last, understanding)):
+            return self._call(continued, understanding)
+        intent = understanding.intent
+        task = self._tasks.get(intent.name)
+        if task is None:
+            return None
+        if task.label and len(understanding.ranking) > 1:
+            second = understanding.ranking[1]
+            rival = self._tasks.get(second.name)
+            is_close = second.confidence >= _CLOSE_RATIO * intent.confidence
+            if rival and rival.label and is_close and intent.confidence + second.confidence >= _CLOSE_TOTAL:
+                text = phrases.WHICH_TASK.format(first=task.label, second=rival.label)
+                candidates = (
+                    Candidate(self._call(task.intent, understanding), task.label),
+                    Candidate(self._call(rival.intent, understanding), rival.label),
+                )
+                return Say(text, Choice(text, candidates, about=understanding.text))
+        return self._call(intent.name, understanding)
+
+    def _continuation(self, last: Call, understanding: Understanding) -> str | None:
+        """The task that 「もっと大きく」 means after `last`, when the text does not say what to enlarge."""
+        previous, best = self._tasks[last.intent], self._tasks.get(understanding.intent.name)
+        if not (previous.topic and best and best.repeatable) or best.topic == previous.topic:
+            return None
+        if any(token.word.pos == "名詞" and not token.senses for token in understanding.utterance.tokens):
+            return None
+        for name, confidence in understanding.ranking:
+            task = self._tasks.get(name)
+            if task and task.repeatable and task.topic == previous.topic:
+                return name if confidence >= _CONTINUING_RATIO * understanding.intent.confidence else None
+        return None
+
+    def _call(self, intent: str, understanding: Understanding) -> Call:
+        entities = understanding.entities
+        if intent != understanding.intent.name:
+            entities = self._model.extract(understanding.utterance, intent)
+        return Call(intent, tuple([Query(entity.entity, entity.value) for entity in entities]))
+
+    def _follow_up(self, conversation: Conversation, understanding: Understanding) -> Decision:
+        intent, last = understanding.intent.name, conversation.last_call
+        if intent == MORE:
+            return (
+                Call(last.intent)
+                if last and self._tasks[last.intent].repeatable
+                else Say(phrases.MORE_OF_WHAT)
+            )
+        if intent == CHOOSE:
+            chosen = conversation.offer and self._chosen(conversation.offer, understanding)
+            return chosen or Say(phrases.NOTHING_TO_CHOOSE)
+        if intent == REPEAT:
+            return Say(conversation.last_reply or phrases.NOTHING_TO_REPEAT)
+        if intent == KEEP or (understanding.rejected and understanding.negated):
+            return Say(phrases.LEFT_AS_IT_IS)
+        if understanding.rejected:
+            return Say(phrases.NOT_UNDERSTOOD if understanding.utterance.tokens else phrases.NOTHING_HEARD)
+        return Say(
+            {AFFIRM: phrases.ACKNOWLEDGED, DENY: phrases.MISUNDERSTOOD}.get(intent, phrases.NO_SUCH_TASK)
+        )

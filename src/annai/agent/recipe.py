@@ -1,0 +1,54 @@
+"""Everything that an agent's model is trained from."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+from annai import corpora, nlu
+from annai.corpora import Corpus, Example, Span
+
+
+@dataclass(frozen=True)
+class Recipe:
+    corpora: tuple[Corpus, ...]
+    examples: tuple[Example, ...]
+    background: tuple[str, ...]
+
+    def fingerprint(self) -> str:
+        """Changes with the recipe, its files and the code that reads them. No large file is opened."""
+        code = [path for package in (corpora, nlu) for path in sorted(Path(package.__path__[0]).glob("*.py"))]
+        files = [*code, Path(__file__), *(path for corpus in self.corpora for path in corpus.files())]
+        stamps = [
+            (str(path), status.st_size, status.st_mtime_ns) for path in files for status in [path.stat()]
+        ]
+        return hashlib.sha256(f"{self.to_json()}{stamps!a}".encode()).hexdigest()[:20]
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), default=str)
+
+    @classmethod
+    def from_json(cls, text: str) -> "Recipe":
+        fields = json.loads(text)
+        return cls(
+            tuple(Corpus(Path(corpus["folder"]), corpus["addresses"]) for corpus in fields["corpora"]),
+            tuple(
+                Example(example["text"], example["intent"], tuple(Span(**span) for span in example["spans"]))
+                for example in fields["examples"]
+            ),
+            tuple(fields["background"]),
+        )
+
+    def train(self, on_step: Callable[[str], None], settings: nlu.Settings | None = None) -> nlu.Model:
+        settings = settings or nlu.Settings()
+        return nlu.train(
+            chain(*(corpus.examples() for corpus in self.corpora), self.examples),
+            chain(*(corpus.entries() for corpus in self.corpora)),
+            word_classes={
+                word: name for corpus in self.corpora for word, name in corpus.word_classes().items()
+            },
+            settings=replace(settings, rejection=replace(settings.rejection, background=self.background)),
+            on_step=on_step,
+        )

@@ -1,0 +1,27 @@
+"""The `annai` command."""
+
+import sys
+
+import typer
+
+from annai.cli.chat import chat
+from annai.cli.parse import parse
+from annai.cli.streams import complain
+from annai.errors import AnnaiError
+
+app = typer.Typer(
+    help="A toolkit for Japanese conversational agents.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+app.command()(chat)
+app.command()(parse)
+
+
+def main() -> None:
+    try:
+        app()
+    except AnnaiError as error:
+        complain(str(error))
+        sys.exit(1)

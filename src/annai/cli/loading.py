@@ -1,0 +1,32 @@
+"""Loading the agent, with a progress bar if its model has to be trained."""
+
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, redirect_stdout
+from functools import cache
+from pathlib import Path
+
+from annai.agent import Agent, load_agent
+from annai.cli.streams import write
+from annai.nlu.training import STEPS
+
+
+def load_with_progress(project: Path | None = None) -> Agent:
+    with ExitStack() as stack:
+        stack.enter_context(redirect_stdout(sys.stderr))  # a plugin's prints are not machine output
+        display = cache(lambda: _start_display(stack))
+        return load_agent(project, on_step=lambda step: display()(step))
+
+
+def _start_display(stack: ExitStack) -> Callable[[str], None]:
+    write(sys.stderr, "Training the model. This happens once, and takes about 15 seconds.")
+    if not sys.stderr.isatty():
+        return lambda step: write(sys.stderr, f"[{STEPS.index(step) + 1}/{len(STEPS)}] {step}")
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TimeElapsedColumn
+
+    columns = (SpinnerColumn(), BarColumn(), TimeElapsedColumn(), "{task.description}")
+    progress = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
+    task = progress.add_task("", total=len(STEPS))
+    return lambda step: progress.update(task, description=step, completed=STEPS.index(step))

@@ -1,0 +1,52 @@
+"""Labelled utterances and their `[text](entity)` markup."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from annai.corpora.files import read_text
+from annai.errors import DataError, InputError
+
+_MARK = re.compile(r"\[([^\[\]]+)\]\((\w+)\)")
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A labelled stretch of a text, in code points with the end excluded."""
+
+    start: int
+    end: int
+    entity: str
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """An utterance with its intent and its queries."""
+
+    text: str
+    intent: str
+    spans: tuple[Span, ...] = ()
+
+    @classmethod
+    def from_markup(cls, markup: str, intent: str) -> "Example":
+        """Read a line such as `[渋谷](place)に行きたい`."""
+        text, *marked = _MARK.split(markup)
+        spans = []
+        for surface, entity, following in zip(marked[::3], marked[1::3], marked[2::3], strict=True):
+            spans.append(Span(len(text), len(text) + len(surface), entity))
+            text += surface + following
+        if "[" in text or "]" in text:
+            raise InputError(f"broken markup in {markup!r}; write a query as [text](entity)")
+        return cls(text, intent, tuple(spans))
+
+
+def read_examples(path: Path) -> Iterator[Example]:
+    """The lines of one file, whose name is their intent."""
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        markup = line.strip()
+        if markup and not markup.startswith("#"):
+            try:
+                yield Example.from_markup(markup, path.stem)
+            except InputError as error:
+                raise DataError(path, str(error), number) from error

@@ -1,0 +1,61 @@
+"""Names and their variants in a memory-mapped trie, so that size costs neither start-up nor a turn."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import marisa_trie
+
+from annai.corpora import Entry
+from annai.nlu.normalize import key_of
+
+# The trie holds each key alone, for prefix search, and once more for each sense: key, category, name.
+_SEPARATOR = "\x1f"
+
+
+class Sense(NamedTuple):
+    """What a stretch of text stands for."""
+
+    category: str
+    value: str | int | float
+
+    @property
+    def entity(self) -> str:
+        return self.category.partition(".")[0]
+
+
+class Dictionary:
+    def __init__(self, trie: marisa_trie.Trie) -> None:
+        self._trie = trie
+
+    @classmethod
+    def build(cls, entries: Iterable[Entry]) -> "Dictionary":
+        return cls(marisa_trie.Trie(_records(entries), num_tries=1))
+
+    @classmethod
+    def load(cls, path: Path) -> "Dictionary":
+        return cls(marisa_trie.Trie().mmap(str(path)))
+
+    def save(self, path: Path) -> None:
+        self._trie.save(str(path))
+
+    def keys_starting(self, folded: str) -> list[str]:
+        """The keys that the text starts with, shortest first."""
+        keys: list[str] = self._trie.prefixes(folded)
+        return keys
+
+    def senses(self, key: str) -> list[Sense]:
+        """The meanings of a key, with the one spelled like the key first."""
+        records = sorted(
+            self._trie.keys(key + _SEPARATOR), key=lambda record: (record[-1] != _SEPARATOR, record)
+        )
+        fields = (record.split(_SEPARATOR) for record in records)
+        return [Sense(category, name or key) for _, category, name in fields]
+
+
+def _records(entries: Iterable[Entry]) -> Iterator[str]:
+    for category, name, variants in entries:
+        for spelling in (name, *variants):
+            if key := key_of(spelling):
+                yield key
+                yield _SEPARATOR.join((key, category, "" if name == key else name.replace(_SEPARATOR, " ")))

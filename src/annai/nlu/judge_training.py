@@ -1,0 +1,111 @@
+"""Fitting the task judge. Only training imports scikit-learn."""
+
+import warnings
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import LinearSVC
+
+from annai.nlu.features import Features
+from annai.nlu.judge import Judge
+from annai.nlu.parallel import meanwhile
+
+Array = NDArray[Any]
+
+_COST = 2.0
+_TOLERANCE = 0.1
+# On a large corpus a few passes are as accurate as convergence. Smaller ones get more for the same work.
+_FEWEST_EPOCHS = 5
+_VALUES_VISITED = 5_000_000
+_HELD_OUT_EVERY = 4
+# With few held-out examples the fitted temperature is noisy, so it is drawn towards a usual one.
+_USUAL_TEMPERATURE = 5.0
+_USUAL_TEMPERATURE_EXAMPLES = 20
+
+
+class FeatureTable:
+    """The features of every example, as a sparse matrix."""
+
+    def __init__(self, rows: Iterable[Features]) -> None:
+        columns: dict[str, int] = defaultdict(count().__next__)
+        indices, values, offsets = array("i"), array("d"), array("i", [0])
+        for features in rows:
+            indices.fromlist(list(map(columns.__getitem__, features)))
+            values.fromlist(list(features.values()))
+            offsets.append(len(indices))
+        self.names = list(columns)
+        self.matrix = sparse.csr_matrix((values, indices, offsets), shape=(len(offsets) - 1, len(columns)))
+
+
+def fit_judge(table: FeatureTable, intents: Sequence[str], originals: int, limit: int, seed: int) -> Judge:
+    """Fit on at most `limit` features. The first rows are the `originals`; the rest are their copies."""
+    names, labels = np.unique(intents, return_inverse=True)
+    matrix = table.matrix
+    frequency = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    scale = _scale(frequency, len(labels))
+    scaled = matrix @ sparse.diags(scale)
+    scaled = sparse.diags(1 / sparse.linalg.norm(scaled, axis=1)) @ scaled
+    kept = np.sort(np.argsort(-f_scores(matrix, labels), kind="stable")[:limit])
+    # A dropped feature is an unknown one to the judge, and nearly as rare.
+    scaled = scaled[:, kept].tocsr()
+
+    calibration = meanwhile(lambda: _temperature(scaled, labels[:originals], len(names), seed))
+    weights, bias = _fit_svm(scaled, labels, len(names), seed)
+    temperature = calibration()
+    judge_table = np.zeros((len(kept) + 1, len(names) + 1), np.float32)
+    judge_table[:-1, :-1] = weights * (temperature * scale[kept, None])
+    judge_table[:, -1] = np.append(scale[kept], _scale(np.zeros(1), len(labels)))
+    features = [table.names[column] for column in kept]
+    return Judge(names.tolist(), features, judge_table, (bias * temperature).astype(np.float32))
+
+
+def f_scores(matrix: sparse.csr_matrix, labels: Array) -> Array:
+    """Each feature's variance between intents over its variance within them."""
+    members = sparse.csr_matrix((np.ones(len(labels)), (labels, np.arange(len(labels)))))
+    sums = members @ matrix
+    squared_means = sums.power(2).T @ (1 / np.bincount(labels))
+    between = squared_means - np.asarray(sums.sum(axis=0)).ravel() ** 2 / len(labels)
+    within = np.asarray(matrix.power(2).sum(axis=0)).ravel() - squared_means
+    return np.asarray(between / (within + 1))
+
+
+def _scale(frequency: Array, rows: int) -> Array:
+    return np.asarray(np.sqrt(np.log((1 + rows) / (1 + frequency)) + 1))
+
+
+def _fit_svm(matrix: sparse.csr_matrix, labels: Array, classes: int, seed: int) -> tuple[Array, Array]:
+    epochs = max(_FEWEST_EPOCHS, _VALUES_VISITED // matrix.nnz)
+    svm = LinearSVC(C=_COST, tol=_TOLERANCE, max_iter=epochs, dual=True, random_state=seed)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        svm.fit(matrix, labels)
+    if classes == 2:  # liblinear fits one boundary for two classes
+        return svm.coef_.T * [-1, 1], svm.intercept_ * [-1, 1]
+    return svm.coef_.T, svm.intercept_
+
+
+def _temperature(matrix: sparse.csr_matrix, labels: Array, classes: int, seed: int) -> float:
+    """The softmax temperature that best predicts held-out examples, among the rows that `labels` covers."""
+    by_intent = [np.flatnonzero(labels == label) for label in range(classes)]
+    held_out = np.concatenate([rows[1::_HELD_OUT_EVERY] for rows in by_intent])
+    if not len(held_out):
+        return _USUAL_TEMPERATURE
+    rest = np.setdiff1d(np.arange(len(labels)), held_out)
+    weights, bias = _fit_svm(matrix[rest], labels[rest], classes, seed)
+    scores = matrix[held_out] @ weights + bias
+
+    def loss(temperature: float) -> float:
+        surprise = -log_softmax(temperature * scores, axis=1)[
+            np.arange(len(held_out)), labels[held_out]
+        ].sum()
+        return float(surprise + _USUAL_TEMPERATURE_EXAMPLES * np.log(temperature / _USUAL_TEMPERATURE) ** 2)
+
+    return float(minimize_scalar(loss, bounds=(0.5, 30), method="bounded").x)

@@ -1,0 +1,57 @@
+"""Morphemes, from fugashi and UniDic."""
+
+import shlex
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import fugashi
+import unidic_lite
+
+from annai.nlu.normalize import fold
+
+# MeCab prints surface, three levels of part of speech, lemma and reading. One string for a whole text is
+# several times faster than fugashi's nodes, and cannot be overwritten by the next call as they can.
+_KNOWN = r"%m\t%f[0]\t%f[1]\t%f[2]\t%f[7]\t%f[17]\n"
+_UNKNOWN = r"%m\t%f[0]\t%f[1]\t%f[2]\t\t\n"
+_SYMBOLS = frozenset({"補助記号", "空白"})
+
+
+class Morpheme(NamedTuple):
+    surface: str
+    lemma: str
+    reading: str
+    """In hiragana; the folded surface where UniDic has none."""
+    pos: str
+    """UniDic's part of speech: 名詞, 動詞, 助詞 and so on, with 記号 for all punctuation."""
+    kind: str
+    """Its subdivision: 普通名詞, 数詞, 格助詞..., and for a proper noun 地名, 人名 or 固有名詞."""
+    known: bool = True
+
+
+def morphemes(normalized: str) -> list[Morpheme]:
+    """The morphemes of normalised text. Spaces yield none."""
+    return [_morpheme(line) for line in _tagger().parse(normalized).split("\n")[:-1]]
+
+
+@cache
+def _tagger() -> fugashi.GenericTagger:
+    # By explicit path: left to itself, fugashi prefers the `unidic` package even when its data is missing.
+    folder = Path(unidic_lite.DICDIR)
+    options = ["-r", str(folder / "mecabrc"), "-d", str(folder), "-O", "", "-F", _KNOWN, "-U", _UNKNOWN]
+    return fugashi.GenericTagger(shlex.join(options))
+
+
+@lru_cache(maxsize=30_000)
+def _morpheme(line: str) -> Morpheme:
+    surface, pos, kind, detail, lemma, reading = line.split("\t")
+    if kind == "固有名詞" and detail != "一般":
+        kind = detail
+    if pos in _SYMBOLS:
+        # MeCab also calls a long-vowel mark or a small kana a symbol.
+        pos = "感動詞" if surface.isalnum() else "記号"
+    elif pos == "記号":
+        pos = "名詞" if surface.isalnum() else pos
+    return Morpheme(
+        surface, lemma.partition("-")[0] or surface, fold(reading or surface), pos, kind, bool(lemma)
+    )
