@@ -46,7 +46,9 @@ def score(model, name, rows, *, task="", query="", trigger=""):
         else:
             tasks.append(parsed.intent.name == row.intent)
         if row.queries:
-            queries.append([row.text[e.start : e.end] for e in parsed.entities if e.entity in QUERIES] == row.queries)
+            queries.append(
+                [row.text[e.start : e.end] for e in parsed.entities if e.entity in QUERIES] == row.queries
+            )
         if parsed.ranking and parsed.ranking[0].name in TASKS:
             outcomes.append((parsed.ranking[0].confidence, parsed.ranking[0].name == row.intent))
     for measure, hits, target in [

@@ -46,7 +46,9 @@ def run(*command, lines=()):
 
 
 def first_reply(*options):
-    with subprocess.Popen([ANNAI, "chat", "--json", *options], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as chat:
+    with subprocess.Popen(
+        [ANNAI, "chat", "--json", *options], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as chat:
         chat.stdin.write("横浜駅に行きたい\n".encode())
         chat.stdin.flush()
         assert chat.stdout.readline()
@@ -79,10 +81,16 @@ def million_names(folder):
 
 def main(scratch):
     os.environ["ANNAI_HOME"] = str(scratch / "home")
-    report("First start, with training", f"{seconds(lambda: run(ANNAI, 'parse', 'はい')):.1f} s", "about 15 s")
+    report(
+        "First start, with training", f"{seconds(lambda: run(ANNAI, 'parse', 'はい')):.1f} s", "about 15 s"
+    )
 
     start, sklearn = interleaved(first_reply, lambda: run(sys.executable, "-c", "import sklearn.svm"))
-    report(f"Cached start to first reply (import sklearn.svm: {sklearn:.2f} s)", f"{start:.2f} s, {start / sklearn:.2f}x", "must 1x, aim 0.5x")
+    report(
+        f"Cached start to first reply (import sklearn.svm: {sklearn:.2f} s)",
+        f"{start:.2f} s, {start / sklearn:.2f}x",
+        "must 1x, aim 0.5x",
+    )
 
     agent = load_agent()
     tagger = fugashi.Tagger(shlex.join(["-r", f"{unidic_lite.DICDIR}/mecabrc", "-d", unidic_lite.DICDIR]))
@@ -90,7 +98,11 @@ def main(scratch):
     for name, texts in [("A turn", TEXTS), ("A turn ten times as long", long_texts)]:
         turn, tag = interleaved(partial(conversation, agent, texts), partial(tagging, tagger, texts))
         each = 1e6 / len(texts)
-        report(f"{name} (fugashi: {tag * each:.0f} µs)", f"{turn * each:.0f} µs, {turn / tag:.1f}x", "must 40x, aim 15x")
+        report(
+            f"{name} (fugashi: {tag * each:.0f} µs)",
+            f"{turn * each:.0f} µs, {turn / tag:.1f}x",
+            "must 40x, aim 15x",
+        )
 
     for repeats in (1, 10):
         lines = TEXTS * repeats
@@ -101,7 +113,10 @@ def main(scratch):
         report(f"Peak resident memory over {len(lines):,} turns", f"{peak:.0f} MB", "must 300 MB, aim 150 MB")
 
     project = million_names(scratch / "project")
-    report("A million more names: first start", f"{seconds(partial(run, ANNAI, 'chat', '--project', project)):.1f} s")
+    report(
+        "A million more names: first start",
+        f"{seconds(partial(run, ANNAI, 'chat', '--project', project)):.1f} s",
+    )
     large = load_agent(project)
     for name, (usual, with_million) in [
         ("cached start", interleaved(first_reply, partial(first_reply, "--project", project))),

@@ -31,7 +31,8 @@ def load_agent(
         found = project_plugins(corpus.folder)
         if not found and not corpus.files():
             raise PluginError(
-                f"{project} is not a project: name a folder with a Plugin in a .py file, utterances/ or dictionaries/"
+                f"{project} is not a project: name a folder that holds a Plugin in a .py file, "
+                "utterances/ or dictionaries/"
             )
         chosen += found
         corpora.append(corpus)

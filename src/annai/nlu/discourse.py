@@ -7,10 +7,13 @@ from typing import NamedTuple
 from annai.nlu.preprocess import Token, Utterance
 
 # All patterns apply to folded text.
-_FILLER = r"(?:え[ーえ]+っ?とー?|えっとー?|えー+|あのー+|あのう|そのー+|うー+んと?|んー+と?|あー+|あ[っ、]|あの、|ほら|なんだっけ)"
-_REPLACEMENT = r"(?:(?:じゃ|では|で|や)(?:なくって|なくて|なく|のうて|のーて|ねくて|ねぐて|ねえや|なかった)|もとい|ちゃうくて)"
+_FILLER = (
+    r"(?:え[ーえ]+っ?とー?|えっとー?|えー+|あのー+|あのう|そのー+|うー+んと?|んー+と?|あー+|あ[っ、]|あの、"
+    r"|ほら|なんだっけ|(?:お手数です|恐れ入ります|すみません|申し訳ありません|申し訳ないです)が)"
+)
+_REPLACEMENT = r"(?:(?:じゃ|では|で|や)(?:なくっ?て|なく|の[うー]て|ね[くぐ]て|ねえや|なかった)|もとい)"
 _RETRACTION = (
-    r"(?:違う|ちがう|違った|ちがった|違います|ちがいます|ちゃう(?:わ|ちゃう)?|(?:間違|まちが)[えっ]た|間違えました|訂正"
+    r"(?:(?:違|ちが)(?:う|った|います)|ちゃう(?:わ|ちゃう)?|(?:間違|まちが)(?:[えっ]た|えました)|訂正"
     r"|じゃない[やわ]?|いやいや|いや|いいえ|ううん|やっぱ[りし]?|やはり)"
 )
 _FILLERS = re.compile(_FILLER)
@@ -18,7 +21,7 @@ _DISMISSAL = re.compile(
     r"じゃなく|ではなく|やなく|やのうて|じゃのうて|なくても?いい|んでええ|より|、(?:いや|違う|ちがう|じゃない|やっぱ)"
     r"|[はも](?:もう)?(?:いい|ええ|よか|いら|要ら|不要|結構|けっこう|後で|あとで|そのまま|このまま)"
 )
-_REASON = re.compile("から(?!あげ|おけ)|けど|ので|のに|けん(?!さく)|さかい|ですが|し、|たら、")
+_REASON = re.compile("から(?!あげ|おけ)|けど|ので|のに|けん(?!さく)|さかい|ですが|し、|たら、|として、")
 _OBJECTION = re.compile(
     "すぎ|過ぎ|やめ|止め|解除|終了|終わ|閉じ|切っ|邪魔|飽き|にくい|づらい|だと|と困|嫌|いやだ"
 )
@@ -37,6 +40,10 @@ _PROHIBITION = re.compile(
     r"|ん(?:でも?|くても?)(?:ええ|いい|よか)|たくない|たくありません|(?<=し)(?:ない|ません)|(?<=[るすくうつむぶぐ])な"
     r"|[はも](?:いらない|要らない|いりません|要りません|不要|いらん))"
     r"(?:ください|下さい|くれ|もらえ(?:る|ますか)|です|だ|から|[よねなやわ。.!、])*$"
+)
+_COURTESY = re.compile(
+    r"(?:(?:お願い|おねがい)(?:いた|致|でき|し)?|願い|いただ[けき]|頂[けき]|もら[えい]|貰え|くださ[いる]|下さい|くれ|ちょうだい|[ほ欲]しい)"
+    r"(?:ま[すせ]|です|でしょう|たい|ない|へん|けど|[かんるねよなが]|\W)*$"
 )
 _LONGEST_ENDING = 24
 _NEGATORS = frozenset({"ない", "無い", "ず", "へん"})
@@ -67,6 +74,12 @@ def clauses(key: str) -> Clauses:
     for found in _OBJECTION.finditer(key):
         objection = found.start()
     return Clauses(dismissed, reason, objection)
+
+
+def courtesy_start(key: str) -> int:
+    """Where the closing formula of a request (お願いします) starts; the end of the text without one."""
+    found = _COURTESY.search(key, max(len(key) - _LONGEST_ENDING, 2))
+    return found.start() if found else len(key)
 
 
 def without_fillers(utterance: Utterance) -> list[Token]:

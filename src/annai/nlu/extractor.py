@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,7 @@ import pycrfsuite
 from annai.corpora import Example
 from annai.nlu.discourse import clauses, is_retracted
 from annai.nlu.morphemes import Morpheme
-from annai.nlu.preprocess import NOMINAL, Utterance
+from annai.nlu.preprocess import NOMINAL, Token, Utterance
 
 _EPOCHS = 8
 _PROPER = frozenset({"地名", "人名", "固有名詞", "辞書"})
@@ -48,15 +48,33 @@ class Extractor:
             return cls(path.read_bytes())
 
     def runs(self, utterance: Utterance, intent: str) -> list[Run]:
+        tokens = utterance.tokens
         runs: list[Run] = []
         for index, tag in enumerate(self._tagger.tag(_attributes(utterance, intent))):
             if tag == "O":
                 continue
-            if runs and runs[-1].stop == index and (tag[0] == "I" or runs[-1].entity == tag[2:]):
+            if runs and runs[-1].stop == index and (tag[0] == "I" or _go_together(runs[-1], tag, tokens)):
                 runs[-1] = runs[-1]._replace(stop=index + 1)
             else:
                 runs.append(Run(tag[2:], index, index + 1))
-        return runs
+        return [_trimmed(run, tokens) for run in runs]
+
+
+def _go_together(run: Run, tag: str, tokens: Sequence[Token]) -> bool:
+    """Touching entities of one kind are one: a prefecture and its city."""
+    before, after = (
+        {sense.entity for sense in token.senses} for token in tokens[run.stop - 1 : run.stop + 1]
+    )
+    return run.entity == tag[2:] or not before.isdisjoint(after)
+
+
+def _trimmed(run: Run, tokens: Sequence[Token]) -> Run:
+    """The run without a closing particle. After hiragana, what looks like one may be part of the name."""
+    if run.stop - run.first > 1:
+        inner, last = tokens[run.stop - 2].word, tokens[run.stop - 1].word
+        if last.surface in "、。" or (last.pos == "助詞" and not "ぁ" <= inner.surface[-1] <= "ゖ"):
+            return run._replace(stop=run.stop - 1)
+    return run
 
 
 def _tags(example: Example, utterance: Utterance) -> Iterator[str]:
@@ -96,6 +114,7 @@ def _attributes(utterance: Utterance, intent: str) -> list[list[bytes]]:
             *following.as_next,
             task + word.type,
             task + word.term,
+            b"-|+" + previous.term + following.term,
             b"--" + second_previous.term,
             b"++" + second_following.term,
             b"-|" + previous.type + word.type,
@@ -124,7 +143,7 @@ def _describe(word: Morpheme, category: str) -> _Description:
     script = "".join(
         list(_SCRIPTS)[run.lastindex - 1] for run in _SCRIPT_RUN.finditer(word.surface) if run.lastindex
     )
-    shared = [term, f"p{kind}", f"s{script}"]
+    shared = [term, f"k{kind}", f"p{word.pos}{script}"]
     own = [
         *shared,
         f"e{word.surface[-1]}",

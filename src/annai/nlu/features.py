@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from operator import add
 from zlib import crc32
 
-from annai.nlu.discourse import CONTENT, Clauses, clauses, is_negated, without_fillers
+from annai.nlu.discourse import CONTENT, Clauses, clauses, courtesy_start, is_negated, without_fillers
 from annai.nlu.morphemes import morphemes
 from annai.nlu.normalize import normalize
 from annai.nlu.preprocess import Token, Utterance
@@ -14,7 +14,7 @@ from annai.nlu.preprocess import Token, Utterance
 Features = dict[str, float]
 
 _PRIVATE_USE = range(0xE000, 0xF900)
-_CLASS_WEIGHT = 1.5
+_EMPHASIS = 1.5
 _CLASS_REACH = 3
 _DISMISSED_WEIGHT = 0.3
 _REASON_WEIGHT = 0.5
@@ -32,7 +32,7 @@ class FeatureSettings:
     classes: bool = True
     """Add word classes and their pairs, so that 音…上げて says something about 声…高めて."""
     characters: bool = True
-    """Add character 1- to 3-grams of the text, and 2- to 4-grams of its reading."""
+    """Add character 1- to 3-grams of the text, and 2- and 3-grams of its reading."""
     discourse: bool = True
     """Mark words that are negated, dismissed or objected to, and weigh reasons less than requests."""
 
@@ -51,6 +51,12 @@ class Featurizer:
         tokens = without_fillers(utterance)
         parts = clauses(utterance.key) if self.settings.discourse else Clauses(0, 0, 0)
         features: Features = {}
+        if self.settings.discourse:
+            # One feature for all polite endings, whose many n-grams would otherwise outweigh a short request.
+            end = courtesy_start(utterance.key)
+            if tokens and tokens[0].end <= end < tokens[-1].end:
+                tokens = [token for token in tokens if token.start < end]
+                features[" please"] = _EMPHASIS
         if self.settings.characters:
             self._add_characters(features, utterance.key, tokens, parts.dismissed)
         self._add_words(features, tokens, parts)
@@ -61,11 +67,9 @@ class Featurizer:
         previous = "^"
         earlier_classes: list[str] = []
         for index, token in enumerate(tokens):
-            position_weight = weight = settings.decay ** (len(tokens) - 1 - index)
-            if token.end <= parts.reason:
-                weight *= _REASON_WEIGHT
-            if token.end <= parts.dismissed:
-                weight *= _DISMISSED_WEIGHT
+            position_weight = settings.decay ** (len(tokens) - 1 - index)
+            weight = position_weight * (_REASON_WEIGHT if token.end <= parts.reason else 1)
+            weight *= _DISMISSED_WEIGHT if token.end <= parts.dismissed else 1
             term, word_class = self._term(token)
             features[" " + term] = weight
             if token.word.pos not in settings.bigram_pos and not word_class:
@@ -76,16 +80,16 @@ class Featurizer:
             features[f" {previous} {term}"] = weight
             if token.senses and index and settings.classes:
                 # A noun right before a dictionary word makes a name of it: 牧野植物園 is not just any 植物園.
-                features[f" {tokens[index - 1].word.pos}+{term}"] = weight * _CLASS_WEIGHT
+                features[f" {tokens[index - 1].word.pos}+{term}"] = weight * _EMPHASIS
             previous = term
             if token.end <= parts.dismissed:
                 features[" ✗" + term] = features[" ✗" + word_class] = position_weight
             if parts.objection - _OBJECTION_REACH < token.end <= parts.objection:
-                features[" !" + term] = features[" !" + word_class] = weight * _CLASS_WEIGHT
+                features[" !" + term] = features[" !" + word_class] = weight * _EMPHASIS
             if word_class:
-                features[" " + word_class] = weight * _CLASS_WEIGHT
+                features[" " + word_class] = weight * _EMPHASIS
                 for earlier in earlier_classes[-_CLASS_REACH:]:
-                    features[f" {earlier}…{word_class}"] = weight * _CLASS_WEIGHT
+                    features[f" {earlier}…{word_class}"] = weight * _EMPHASIS
                 earlier_classes.append(word_class)
         features[f" {previous} $"] = 1.0
 
@@ -112,7 +116,7 @@ class Featurizer:
             else:
                 spelled.append(key[start:end])
                 read.append(word.reading)
-        _add_ngrams(features, "".join(read) + "$", range(2, 5), self.settings.decay)
+        _add_ngrams(features, "".join(read) + "$", range(2, 4), self.settings.decay)
         _add_ngrams(features, "".join(spelled) + "$", range(1, 4), self.settings.decay)
 
 

@@ -38,7 +38,8 @@ class Judge:
         scaled = values * chosen[:, -1]
         scores = values.dot(chosen)[:-1] / math.sqrt(scaled.dot(scaled)) + self._bias
         odds: Floats = np.exp(scores - scores[scores.argmax()])
-        return odds / np.add.reduce(odds)
+        odds /= np.add.reduce(odds)
+        return odds
 
     def save(self, folder: Path) -> None:
         description = {"intents": self.intents, "bias": self._bias.tolist(), "features": list(self._rows)}
@@ -49,4 +50,6 @@ class Judge:
     def load(cls, folder: Path) -> "Judge":
         description = json.loads((folder / "judge.json").read_text("utf-8"))
         table = np.asarray(np.load(folder / "judge.npy", mmap_mode="r", allow_pickle=False))
-        return cls(description["intents"], description["features"], table, np.float32(description["bias"]))
+        return cls(
+            description["intents"], description["features"], table, np.array(description["bias"], np.float32)
+        )

@@ -7,8 +7,6 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from annai.errors import InputError, ModelError, TooLongError
 from annai.nlu.dictionary import Dictionary
 from annai.nlu.discourse import final_predicate, is_prohibition
@@ -95,7 +93,7 @@ class Model:
     def _judge(self, utterance: Utterance, negated: bool) -> tuple[Intent, tuple[Intent, ...]]:
         names, rejection = self.judge.intents, self.rejection
         array = self.judge.probabilities(self.featurizer(utterance))
-        order, probabilities = np.argsort(-array)[: _RANKED + 1].tolist(), array.tolist()
+        order, probabilities = array.argsort()[: -_RANKED - 2 : -1].tolist(), array.tolist()
         ranking = [Intent(names[index], probabilities[index]) for index in order if names[index] != FALLBACK]
         best = ranking[0]
         accepted = best.confidence >= rejection.threshold and names[order[0]] != FALLBACK

@@ -25,7 +25,7 @@ class Morpheme(NamedTuple):
     pos: str
     """UniDic's part of speech: 名詞, 動詞, 助詞 and so on, with 記号 for all punctuation."""
     kind: str
-    """Its subdivision: 普通名詞, 数詞, 格助詞..., and for a proper noun 地名, 人名 or 固有名詞."""
+    """Its subdivision: 普通名詞, 数詞, 格助詞 and so on, refined to 地名, 人名 or 副詞可能 (今夜) where it can be."""
     known: bool = True
 
 
@@ -45,7 +45,7 @@ def _tagger() -> fugashi.GenericTagger:
 @lru_cache(maxsize=30_000)
 def _morpheme(line: str) -> Morpheme:
     surface, pos, kind, detail, lemma, reading = line.split("\t")
-    if kind == "固有名詞" and detail != "一般":
+    if detail in ("地名", "人名", "副詞可能"):
         kind = detail
     if pos in _SYMBOLS:
         # MeCab also calls a long-vowel mark or a small kana a symbol.

@@ -34,6 +34,8 @@ class Settings:
     """The judge keeps this many features, by F-score."""
     augment: bool = True
     """Add copies of the examples in kana, with fillers and with other names, and babble to reject."""
+    open_entities: tuple[str, ...] = ("place",)
+    """Entities whose names no dictionary can list in full. Their copies also get made-up names."""
     seed: int = 0
 
 
@@ -57,7 +59,7 @@ def train(
 
     background = settings.rejection.background
     examples = without_claimed(examples, background)
-    augmenter = Augmenter(examples, settings.seed)
+    augmenter = Augmenter(examples, settings.open_entities, settings.seed)
     copies = [*augmenter.copies(examples, background), *augmenter.babble()] if settings.augment else []
     dictionary = built_dictionary()
 

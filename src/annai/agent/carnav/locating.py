@@ -36,8 +36,8 @@ def locate(request: CarRequest) -> Place | CarReply | None:
     if entity == "phone":
         return Place(_phone_number(value))
     if reference := _REFERENCES.fullmatch(value):
-        unknown = Reply(f"「{value}」がどこか分かりません。場所の名前か住所をお願いします。", ask="place")
-        return referred(request, reference.lastgroup) or unknown
+        unknown = f"「{value}」がどこか分かりません。場所の名前か住所をお願いします。"
+        return referred(request, reference.lastgroup) or Reply(unknown, ask="place")
     sites = gazetteer.find(value)
     if len(sites) > 1 and len(named) > 1:  # 広島にある府中
         sites = gazetteer.find(f"{named[-2].value}の{value}") or sites

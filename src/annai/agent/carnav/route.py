@@ -17,7 +17,7 @@ _NO_POSITION = "現在地が分かりません。"
 def set_destination(request: CarRequest) -> CarReply:
     place = locate(request)
     if place is None and "there" in references(request):
-        return go_there(request)
+        place = request.state.mentioned
     if not isinstance(place, Place):
         return place or Reply(_WHERE_TO, ask="place")
     return _guide(request.state, place, request.position)
