@@ -10,9 +10,10 @@ from annai.agent import carnav, load_agent
 from annai.agent.loading import recipe_of
 
 TASKS = {
-    "set_destination", "search_facility", "search_parking", "search_fuel", "search_restaurant", "search_cafe",
-    "traffic_info", "go_home", "cancel_guidance", "zoom_in", "zoom_out", "set_scale", "volume_up", "volume_down",
-    "mute", "north_up", "heading_up", "sky_view", "take_break", "manual", "highway_mode", "normal_view",
+    "set_destination", "search_facility", "search_parking", "search_fuel", "search_restaurant",
+    "search_cafe", "traffic_info", "go_home", "cancel_guidance", "zoom_in", "zoom_out", "set_scale",
+    "volume_up", "volume_down", "mute", "north_up", "heading_up", "sky_view", "take_break", "manual",
+    "highway_mode", "normal_view",
 }  # fmt: skip
 QUERIES = {"place", "address", "postal_code", "phone", "line", "facility", "food", "scale"}
 UNRELATED = ("alarm", "calendar", "datetime", "email", "iot", "lists", "news", "play", "social", "weather")

@@ -86,7 +86,7 @@ class Augmenter:
             yield Example("".join(self._random.choices(_BABBLE, k=self._random.randint(2, 9))), FALLBACK)
 
     def _name(self, entity: str) -> str:
-        """A name from the examples, or one made up from it, which MeCab splits as oddly as a real rare one."""
+        """A name from the examples, or one made up from it, which MeCab splits as oddly as a rare one."""
         chance = self._random
         name = chance.choice(self._names[entity])
         if entity not in self._open_entities or chance.random() > _MADE_UP_SHARE:

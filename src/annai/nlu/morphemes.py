@@ -25,7 +25,7 @@ class Morpheme(NamedTuple):
     pos: str
     """UniDic's part of speech: 名詞, 動詞, 助詞 and so on, with 記号 for all punctuation."""
     kind: str
-    """Its subdivision: 普通名詞, 数詞, 格助詞 and so on, refined to 地名, 人名 or 副詞可能 (今夜) where it can be."""
+    """Its subdivision: 普通名詞, 格助詞 and so on, refined to 地名, 人名 or 副詞可能 where it can be."""
     known: bool = True
 
 
