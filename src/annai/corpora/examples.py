@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from annai.corpora.files import read_text
@@ -18,15 +18,21 @@ class Span:
     start: int
     end: int
     entity: str
+    role: str | None = None
+    group: str | None = None
+    value: str | None = None
+    """The canonical form, where the annotation gives one."""
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """An utterance with its intent and its queries."""
+    """An utterance with its intent and its queries. The intent is empty where only spans are labelled."""
 
     text: str
     intent: str
     spans: tuple[Span, ...] = ()
+    source: str = field(default="", compare=False)
+    """The file and line that it was read from."""
 
     @classmethod
     def from_markup(cls, markup: str, intent: str) -> "Example":
