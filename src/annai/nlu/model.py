@@ -62,6 +62,11 @@ class Model:
     def intents(self) -> tuple[str, ...]:
         return tuple(intent for intent in self.judge.intents if intent != FALLBACK)
 
+    @cached_property
+    def id(self) -> str:
+        """A short hash of what was learned, which tells one model from another in logs."""
+        return hashlib.sha256(self.judge.probabilities({"$": 1.0}).tobytes()).hexdigest()[:12]
+
     def parse(self, text: str) -> Understanding:
         if not isinstance(text, str):
             raise InputError(f"expected text, not {type(text).__name__}; decode or convert it first")
