@@ -1,5 +1,6 @@
 """`annai chat`."""
 
+import io
 import sys
 import traceback
 import unicodedata
@@ -78,6 +79,8 @@ def _position(text: str) -> Position:
 def _typed_lines() -> Iterator[str]:
     with suppress(ImportError):
         import readline  # noqa: F401 - gives input() history, and editing that knows wide characters
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
     write(sys.stdout, _WELCOME)
     try:
         while True:

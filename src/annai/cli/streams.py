@@ -1,15 +1,19 @@
 """Standard input and output, in whatever encoding they come."""
 
+import codecs
 import io
 import json
+import re
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, TextIO, cast
 
 from annai.corpora.files import encoding_of
 from annai.nlu import MAX_TEXT_LENGTH
 
 _SAMPLE_BYTES = 1 << 16
+_ASCII_LINE = re.compile(rb"([\x00-\x09\x0b-\x7f]*?)\r?\n")
 
 
 def input_lines() -> Iterator[str]:
@@ -18,8 +22,11 @@ def input_lines() -> Iterator[str]:
     if stream is None:
         return
     raw = io.BufferedReader(cast(io.RawIOBase, io.FileIO(stream.fileno(), closefd=False)), _SAMPLE_BYTES)
-    encoding = encoding_of(_whole_lines(raw.peek())) or "utf-8"
-    text = io.TextIOWrapper(raw, encoding, errors="replace", newline="\n")
+    # ASCII says nothing about the encoding, so the guess waits for the first other line.
+    while plain := _ASCII_LINE.match(raw.peek()):
+        raw.read(plain.end())
+        yield plain[1][: MAX_TEXT_LENGTH + 1].decode()
+    text = io.TextIOWrapper(raw, _encoding(raw.peek()), errors="replace", newline="\n")
     while line := text.readline(MAX_TEXT_LENGTH + 3):
         rest = line
         while rest and not rest.endswith("\n"):
@@ -27,10 +34,14 @@ def input_lines() -> Iterator[str]:
         yield line.removeprefix("\ufeff").removesuffix("\n").removesuffix("\r")
 
 
-def _whole_lines(sample: bytes) -> bytes:
-    """A sample may end in the middle of a character. A line of UTF-16 ends in two bytes."""
-    lines, newline, _ = sample.rpartition(b"\n\0" if b"\n\0" in sample else b"\n")
-    return lines + newline or sample
+def _encoding(sample: bytes) -> str:
+    """The encoding of a sample, which may end in the middle of a character."""
+    if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    with suppress(UnicodeDecodeError):
+        codecs.getincrementaldecoder("utf-8")().decode(sample)
+        return "utf-8"
+    return encoding_of(sample) or encoding_of(sample[:-1]) or "utf-8"
 
 
 def write(stream: TextIO, text: str) -> None:
