@@ -10,6 +10,7 @@ from annai.nlu.normalize import key_of
 
 _FIRST = re.compile("最初|さいしょ|はじめ|初め|前者|ぜんしゃ|先頭|前の|先の|上の|一番上|とっぷ")
 _LAST = re.compile("最後|さいご|後者|こうしゃ|後の|あとの|後ろ|下の|一番下|らすと")
+_WITHDRAWAL = re.compile(r"(?:中止|ちゅうし|終了|すとっぷ|きゃんせる|取り?消し?)(?:して|で)?\W*")
 
 
 def by_position(understanding: Understanding, count: int) -> int | None:
@@ -29,6 +30,11 @@ def is_only_a_number(understanding: Understanding) -> bool:
     tokens = [understanding.utterance.tokens[index] for index in core(understanding.utterance)]
     numeric = [token for token in tokens if token.senses and token.senses[0].entity in ("ordinal", "number")]
     return bool(numeric) and all(token in numeric or token.word.surface in ("番", "ばん") for token in tokens)
+
+
+def is_withdrawal(understanding: Understanding) -> bool:
+    """Whether the answer is a lone 「中止」, which would otherwise pass for a name."""
+    return _WITHDRAWAL.fullmatch(understanding.utterance.key) is not None
 
 
 def by_name(understanding: Understanding, candidates: Sequence[Candidate]) -> Candidate | None:

@@ -18,12 +18,16 @@ class Call(NamedTuple):
 
     intent: str
     queries: tuple[Query, ...] = ()
+    text: str = ""
+    """The message that asked for the task."""
     confirmed: bool = False
+    corrects: bool = False
+    """Whether it takes the place of the last call."""
 
     def filled(self, slot: Slot, query: Query) -> "Call":
         """The call with this query in place of whatever the slot held."""
         others = [held for held in self.queries if held.entity not in slot.entities]
-        return Call(self.intent, (*others, query))
+        return self._replace(queries=(*others, query), confirmed=False)
 
 
 class Candidate(NamedTuple):
@@ -52,6 +56,11 @@ class Choice:
     about: str = ""
     """The utterance that could mean any of the candidates, when they are different tasks."""
 
+    def holds(self, call: Call | None) -> bool:
+        return call is not None and any(
+            (call.intent, call.queries) == (each.call.intent, each.call.queries) for each in self.candidates
+        )
+
 
 Question = SlotQuestion | Confirmation | Choice
 
@@ -68,6 +77,8 @@ class Conversation(NamedTuple):
     """The last list that a task offered, which 「二番目」 still refers to after a turn on another topic."""
     last_call: Call | None = None
     last_reply: str = ""
+    before_last_call: Any = None
+    """The state that the last call's plugin had until then."""
 
     def state_as_json(self) -> dict[str, Any]:
         """The first plugin's fields, and each other plugin's under its name."""

@@ -46,6 +46,8 @@ class Slot:
     question: str | None = None
     alternatives: tuple[str, ...] = field(default=(), kw_only=True)
     """Other entities that fill the slot just as well."""
+    any_name: bool = field(default=False, kw_only=True)
+    """Whether every bare name is an answer, even one such as コーヒー that alone asks for another task."""
 
     @property
     def entities(self) -> tuple[str, ...]:
@@ -72,6 +74,10 @@ class Request(Generic[State]):
     understanding: Understanding
     """Of the latest message."""
     position: Position | None
+    opening: Understanding
+    """Of the message that asked for the task, before any question or correction."""
+    before: State | None = None
+    """In a correction (「違う、新横浜」), the state before the turn that is corrected."""
 
     def all(self, entity: str) -> list[Value]:
         return [query.value for query in self.queries if query.entity == entity]

@@ -16,6 +16,7 @@ from annai.agent.conversation import (
 from annai.agent.plugin import Query, Slot, Task
 from annai.nlu import MAX_TEXT_LENGTH, Model, Understanding
 from annai.nlu.discourse import core, correction_end
+from annai.nlu.preprocess import NOMINAL
 
 AFFIRM, DENY, CHOOSE, MORE, REPEAT, KEEP = CONVERSATIONAL = (
     "affirm",
@@ -53,7 +54,7 @@ class Policy:
     def decide(self, conversation: Conversation, understanding: Understanding) -> Decision:
         return (
             self._answer(conversation, understanding)
-            or self._correction(conversation.last_call, understanding)
+            or self._correction(conversation, understanding)
             or self._task(conversation.last_call, understanding)
             or self._follow_up(conversation, understanding)
         )
@@ -65,22 +66,33 @@ class Policy:
             return None
         if intent == REPEAT:
             return Say(question.text, question)
+        if not isinstance(question, Confirmation) and choosing.is_withdrawal(understanding):
+            return Say(phrases.DROPPED)
         answer: Decision | None
         match question:
             case Confirmation(call=call):
-                # The request said again is a yes too.
-                answer = call._replace(confirmed=True) if intent in (AFFIRM, call.intent) else None
+                is_yes = intent == AFFIRM or self._restates(call, understanding)
+                answer = call._replace(confirmed=True) if is_yes else None
             case SlotQuestion(call=call, slot=slot):
                 answer = self._filled(call, [slot], understanding)
             case Choice():
                 answer = self._chosen(question, understanding)
-        if answer or self._correction(conversation.last_call, understanding):
+        if answer or self._correction(conversation, understanding):
             return answer
         if intent in (DENY, KEEP) or (understanding.negated and understanding.rejected):
             return Say(phrases.LEFT_AS_IT_IS if isinstance(question, Confirmation) else phrases.DROPPED)
         if (understanding.rejected or intent in CONVERSATIONAL) and not conversation.asked_again:
             return Say(phrases.ASK_AGAIN.format(question=question.text), question, asked_again=True)
         return None
+
+    def _restates(self, call: Call, understanding: Understanding) -> bool:
+        """Whether the message is the same request again, with no other value for a slot."""
+        entities = [entity for slot in self._tasks[call.intent].slots for entity in slot.entities]
+        return understanding.intent.name == call.intent and all(
+            Query(entity.entity, entity.value) in call.queries
+            for entity in understanding.entities
+            if entity.entity in entities
+        )
 
     def _chosen(self, choice: Choice, understanding: Understanding) -> Decision | None:
         candidates = choice.candidates
@@ -101,27 +113,44 @@ class Policy:
                 )
         return None
 
-    def _correction(self, last: Call | None, understanding: Understanding) -> Call | None:
-        """「違う、新横浜」 runs the last task again with the new name."""
-        if last and self._tasks[last.intent].slots and correction_end(understanding.utterance):
-            return self._filled(last, self._tasks[last.intent].slots, understanding)
-        return None
+    def _correction(self, conversation: Conversation, understanding: Understanding) -> Call | None:
+        """「違う、新横浜」 runs the last task again with the new name, or with another of the options."""
+        last, offer = conversation.last_call, conversation.offer
+        if not (last and correction_end(understanding.utterance)):
+            return None
+        if offer and offer.holds(last) and (named := choosing.by_name(understanding, offer.candidates)):
+            return named.call._replace(corrects=True)
+        slots = self._tasks[last.intent].slots
+        call = self._filled(last, slots, understanding) if slots else None
+        return call and call._replace(corrects=True)
 
     def _filled(self, call: Call, slots: Sequence[Slot], understanding: Understanding) -> Call | None:
         """The call with a bare name or quantity in the slot that it fits."""
         entities = [entity for slot in slots for entity in slot.entities]
-        answer = self._model.answer(understanding, entities)
-        if answer is None:
-            return None
-        # 「拡大」 and 「自宅」 are bare nouns too, but ask for other tasks.
         intent = understanding.intent.name
-        other = self._tasks.get(intent)
-        is_other_request = (intent in CONVERSATIONAL and intent != DENY) or (other and not other.background)
         is_recognised = any(entity.entity in entities for entity in understanding.entities)
-        if is_other_request and intent != call.intent and not is_recognised:
+        # 「キャンセル」 is a bare noun too. 「違う、新横浜」 may be judged a no, but goes on to a name.
+        is_correction = intent == DENY and correction_end(understanding.utterance)
+        if intent in CONVERSATIONAL and not (is_correction or is_recognised):
             return None
+        answer = self._model.answer(understanding, entities)
+        # 「拡大」 and 「自宅」 ask for other tasks.
+        other = self._tasks.get(intent)
+        is_other_task = other and not other.background and intent != call.intent
+        if answer is None or (is_other_task and not is_recognised):
+            return self._named(call, slots, understanding)
         slot = next(slot for slot in slots if answer.entity in slot.entities)
         return call.filled(slot, Query(answer.entity, answer.value))
+
+    def _named(self, call: Call, slots: Sequence[Slot], understanding: Understanding) -> Call | None:
+        """The call with a bare name in the slot that takes any, whatever else the name means."""
+        slot = next((slot for slot in slots if slot.any_name), None)
+        utterance = understanding.utterance
+        tokens = [utterance.tokens[index] for index in core(utterance)]
+        if not (slot and tokens) or any(token.word.pos not in NOMINAL for token in tokens):
+            return None
+        start, end = utterance.span(tokens[0], tokens[-1])
+        return call.filled(slot, Query(slot.entity, understanding.text[start:end]))
 
     def _task(self, last: Call | None, understanding: Understanding) -> Decision | None:
         if last and (continued := self._continuation(last, understanding)):
@@ -160,7 +189,8 @@ class Policy:
         entities = understanding.entities
         if intent != understanding.intent.name:
             entities = self._model.extract(understanding.utterance, intent)
-        return Call(intent, tuple([Query(entity.entity, entity.value) for entity in entities]))
+        queries = tuple([Query(entity.entity, entity.value) for entity in entities])
+        return Call(intent, queries, understanding.text)
 
     def _follow_up(self, conversation: Conversation, understanding: Understanding) -> Decision:
         intent, last = understanding.intent.name, conversation.last_call
@@ -171,7 +201,10 @@ class Policy:
                 else Say(phrases.MORE_OF_WHAT)
             )
         if intent == CHOOSE:
-            chosen = conversation.offer and self._chosen(conversation.offer, understanding)
+            offer = conversation.offer
+            chosen = offer and self._chosen(offer, understanding)
+            if offer and offer.holds(last) and isinstance(chosen, Call):
+                return chosen._replace(corrects=True)
             return chosen or Say(phrases.NOTHING_TO_CHOOSE)
         if intent == REPEAT:
             return Say(conversation.last_reply or phrases.NOTHING_TO_REPEAT)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import fields
 from typing import Any
 
 from annai.agent import phrases
@@ -38,7 +39,10 @@ class Agent:
 
     def start(self, **states: object) -> Conversation:
         """A new conversation. A keyword gives the plugin of that name another starting state."""
-        return Conversation({plugin.name: plugin.state for plugin in self.plugins} | states)
+        defaults = {plugin.name: plugin.state for plugin in self.plugins}
+        if unknown := sorted(states.keys() - defaults.keys()):
+            raise PluginError(f"no plugin is called {unknown[0]}; choose from {', '.join(defaults)}")
+        return Conversation(defaults | states)
 
     def turn(self, conversation: Conversation, message: Message | str) -> Turn:
         text, position = message if isinstance(message, Message) else (message, None)
@@ -59,7 +63,10 @@ class Agent:
             return Turn(following, text, understanding.intent.name, (decision.text,), (), understanding)
 
         task = self._tasks[decision.intent]
-        request = Request(conversation.states[task.plugin], decision.queries, understanding, position)
+        opening = understanding if decision.text in ("", text) else self.model.parse(decision.text)
+        before = conversation.before_last_call if decision.corrects else None
+        state = conversation.states[task.plugin]
+        request = Request(state, decision.queries, understanding, position, opening, before)
         try:
             reply, question = guarded(lambda: _run(task, decision, request), task.timeout)
         except Exception as error:
@@ -81,10 +88,15 @@ class Agent:
         offer = conversation.offer
         if isinstance(question, Choice):
             offer = question
-        elif offer and all(call != candidate.call for candidate in offer.candidates):
+        elif offer and not offer.holds(call):
             offer = None if self._tasks[offer.candidates[0].call.intent].topic == task.topic else offer
         last_call = conversation.last_call if task.background else call
-        return Conversation(states, question, False, offer, last_call, reply.text)
+        before = (
+            conversation.before_last_call
+            if task.background or call.corrects
+            else conversation.states[task.plugin]
+        )
+        return Conversation(states, question, False, offer, last_call, reply.text, before)
 
 
 def tasks_of(plugins: Sequence[Plugin[Any]]) -> dict[str, Task[Any]]:
@@ -94,6 +106,11 @@ def tasks_of(plugins: Sequence[Plugin[Any]]) -> dict[str, Task[Any]]:
     for plugin in plugins:
         if names.count(plugin.name) > 1:
             raise PluginError(f"two plugins are called {plugin.name}; rename one")
+        # In the JSON state, its fields would replace that field of the first plugin.
+        if plugin is not plugins[0] and plugin.state is not None and plugin.name in _fields(plugins[0]):
+            raise PluginError(
+                f"plugin {plugin.name}: {plugins[0].name} has a state field of that name; rename the plugin"
+            )
         for task in plugin.tasks:
             if task.intent in tasks or task.intent in (FALLBACK, *CONVERSATIONAL):
                 owner = f"plugin {tasks[task.intent].plugin}" if task.intent in tasks else "the runtime"
@@ -102,6 +119,10 @@ def tasks_of(plugins: Sequence[Plugin[Any]]) -> dict[str, Task[Any]]:
                 )
             tasks[task.intent] = task
     return tasks
+
+
+def _fields(plugin: Plugin[Any]) -> list[str]:
+    return [] if plugin.state is None else [field.name for field in fields(plugin.state)]
 
 
 def _run(task: Task[Any], call: Call, request: Request[Any]) -> tuple[Reply[Any], Question | None]:

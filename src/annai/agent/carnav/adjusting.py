@@ -12,6 +12,6 @@ _ANY_RANGE = 99
 
 def steps(request: CarRequest) -> int:
     """One, unless the driver said 二段階 or 最大."""
-    if _ALL_THE_WAY.search(request.understanding.utterance.key):
+    if _ALL_THE_WAY.search(request.opening.utterance.key):
         return _ANY_RANGE
     return max(1, int(request.get("count") or 1))

@@ -43,6 +43,13 @@ def find(name: str) -> list[Site]:
     return [site._replace(name=site.name + entrance[0]) for site in _qualified(name[: entrance.start()])]
 
 
+def full_name(place: Place) -> str:
+    """The name, with its prefecture if it has a namesake."""
+    namesakes = _index().get(key_of(place.name), []) if place.lat is not None else []
+    area = next((site.area_parts[0] for site in namesakes if site.place == place), None)
+    return f"{area}の{place.name}" if area and len(namesakes) > 1 else place.name
+
+
 def nearest(position: Position) -> Site:
     sites = (site for namesakes in _index().values() for site in namesakes)
     return min(sites, key=lambda site: distance_m(position, site.position))

@@ -35,10 +35,12 @@ def locate(request: CarRequest) -> Place | CarReply | None:
         return Reply(f"郵便番号{value}は見つかりません。場所をもう一度お願いします。", ask="place")
     if entity == "phone":
         return Place(_phone_number(value))
+    unknown = f"「{value}」がどこか分かりません。場所の名前か住所をお願いします。"
     if reference := _REFERENCES.fullmatch(value):
-        unknown = f"「{value}」がどこか分かりません。場所の名前か住所をお願いします。"
         return referred(request, reference.lastgroup) or Reply(unknown, ask="place")
     sites = gazetteer.find(value)
+    if not sites and value.isdecimal():
+        return Reply(unknown, ask="place")
     if len(sites) > 1 and len(named) > 1:  # 広島にある府中
         sites = gazetteer.find(f"{named[-2].value}の{value}") or sites
     if len(sites) > 1:
@@ -48,7 +50,7 @@ def locate(request: CarRequest) -> Place | CarReply | None:
 
 def references(request: CarRequest, *, nearby: bool = False) -> list[str]:
     """Which of `here`, `there`, `destination` and `home` the message speaks of, or asks to search near."""
-    key = request.understanding.utterance.key
+    key = (request.opening if nearby else request.understanding).utterance.key
     return [
         found.lastgroup or ""
         for found in _REFERENCES.finditer(key)

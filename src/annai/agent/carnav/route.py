@@ -15,6 +15,10 @@ _NO_POSITION = "現在地が分かりません。"
 
 @task("set_destination", label="目的地の設定", slots=[place_slot()], topic="places")
 def set_destination(request: CarRequest) -> CarReply:
+    return _to_named_place(request)
+
+
+def _to_named_place(request: CarRequest) -> CarReply:
     place = locate(request)
     if place is None and "there" in references(request):
         place = request.state.mentioned
@@ -37,7 +41,9 @@ def go_there(request: CarRequest) -> CarReply:
 @task("go_home", label="自宅への案内", slots=[place_slot()], topic="places")
 def go_home(request: CarRequest) -> CarReply:
     state = request.state
-    if state.home:
+    if request.before and request.before.home:  # 「違う、新横浜」 names another destination, not another home
+        return _to_named_place(request)
+    if state.home and not request.before:
         return _guide(state, state.home, request.position, "自宅へ案内します。")
     # A place in the request itself (東京から帰る) is not where the driver lives; only an answer is.
     place = locate(request) if request.understanding.intent.name != "go_home" else None
@@ -78,7 +84,24 @@ def cancel_guidance(request: CarRequest) -> CarReply:
 @task("ask_destination")
 def ask_destination(request: CarRequest) -> CarReply:
     destination = request.state.destination
-    return Reply(f"目的地は{destination.name}です。" if destination else _NO_DESTINATION)
+    if destination is None:
+        return Reply(_NO_DESTINATION)
+    return Reply(
+        f"目的地は{gazetteer.full_name(destination)}です。", replace(request.state, mentioned=destination)
+    )
+
+
+@task("ask_home")
+def ask_home(request: CarRequest) -> CarReply:
+    home = request.state.home
+    if home is None:
+        return Reply("自宅はまだ登録されていません。")
+    # A home that was registered as ここ has no name of its own.
+    if home.name == "自宅" and home.lat is not None and home.lon is not None:
+        text = f"自宅は{_whereabouts(Position(home.lat, home.lon))}です。"
+    else:
+        text = f"自宅は{gazetteer.full_name(home)}です。"
+    return Reply(text, replace(request.state, mentioned=home))
 
 
 @task("ask_remaining")
@@ -96,12 +119,16 @@ def ask_remaining(request: CarRequest) -> CarReply:
 def ask_position(request: CarRequest) -> CarReply:
     if request.position is None:
         return Reply(_NO_POSITION)
-    landmark = gazetteer.nearest(request.position).place
-    return Reply(f"{landmark.name}から{_straight_distance(request.position, landmark)}のところです。")
+    return Reply(f"{_whereabouts(request.position)}です。")
+
+
+def _whereabouts(position: Position) -> str:
+    landmark = gazetteer.nearest(position).place
+    return f"{landmark.name}から{_straight_distance(position, landmark)}のところ"
 
 
 def _guide(state: CarState, place: Place, position: Position | None, text: str | None = None) -> CarReply:
-    text = text or f"{place.name}を目的地にしました。"
+    text = text or f"{gazetteer.full_name(place)}を目的地にしました。"
     if place.lat is None:
         text += "位置のデータがないので、地図のリンクで確かめてください。"
     elif distance := _straight_distance(position, place):

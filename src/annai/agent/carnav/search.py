@@ -25,7 +25,7 @@ _CHARGING = re.compile("充電|じゅうでん|電欠|ばってりー")
 
 @task("search_facility", label="施設の検索", slots=[Slot("facility"), *_WHERE], topic="places")
 def search_facility(request: CarRequest) -> CarReply:
-    key = request.understanding.utterance.key
+    key = request.opening.utterance.key
     keywords = (
         request.all("facility") or [facility for facility, need in _NEEDS.items() if need.search(key)][:1]
     )
@@ -46,7 +46,7 @@ def search_parking(request: CarRequest) -> CarReply:
 
 @task("search_fuel", label="ガソリンスタンドの検索", slots=_WHERE, topic="places")
 def search_fuel(request: CarRequest) -> CarReply:
-    is_electric = _CHARGING.search(request.understanding.utterance.key)
+    is_electric = _CHARGING.search(request.opening.utterance.key)
     return _search(request, "fuel", "充電スタンド" if is_electric else "ガソリンスタンド")
 
 

@@ -1,6 +1,8 @@
 """Tasks that change the volume."""
 
 import math
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from annai.agent.carnav.adjusting import steps
@@ -9,6 +11,7 @@ from annai.agent.carnav.state import CarReply, CarRequest, task
 from annai.agent.plugin import Reply
 
 LOUDEST = 10
+_HALF = re.compile("(?:半分|はんぶん)(?:[にでく。]|$)")
 
 
 @task("volume_up", label="音量を上げる操作", topic="sound", repeatable=True)
@@ -38,12 +41,13 @@ def unmute(request: CarRequest) -> CarReply:
 
 def _adjust(request: CarRequest, direction: int) -> CarReply:
     state = request.state
-    wanted = _wanted(request, direction)
-    if wanted is None:
+    level = _stated_level(request)
+    if level is not None and level > LOUDEST:
         return Reply(f"音量は1から{LOUDEST}までです。今は{state.volume}です。")
-    if wanted == 0:
+    if level == 0:
         return _set(request, "音を消しました。", state.volume, muted=True)
-    muted = state.muted and direction < 0
+    wanted = level or min(max(state.volume + direction * _change(request), 1), LOUDEST)
+    muted = state.muted and direction < 0 and level is None
     if wanted == state.volume and muted == state.muted and wanted in (1, LOUDEST):
         return _set(
             request, f"音量はすでに{'最大' if wanted == LOUDEST else '最小'}です。", wanted, muted=muted
@@ -51,19 +55,29 @@ def _adjust(request: CarRequest, direction: int) -> CarReply:
     return _set(request, f"音量を{wanted}にしました。", wanted, muted=muted)
 
 
-def _wanted(request: CarRequest, direction: int) -> int | None:
-    """The level asked for (8に, 50%に) or stepped to (2つ上げて). None if there is no such level."""
-    understanding = request.understanding
-    change = steps(request)
-    for entity in understanding.entities:
+def _stated_level(request: CarRequest) -> int | None:
+    """The level in 8に, 50%に or 半分."""
+    for amount, following in _amounts(request):
+        if following.startswith(("に", "まで", "で", "へ")) or not following:
+            return amount
+    is_half = _HALF.search(request.opening.utterance.key)
+    return math.ceil(request.state.volume / 2) if is_half else None
+
+
+def _change(request: CarRequest) -> int:
+    """The number of levels in 2上げて, 2つ上げて or 最大."""
+    verbs = ("上", "下", "あげ", "さげ", "大き", "小さ", "だけ")
+    return next(
+        (amount for amount, following in _amounts(request) if following.startswith(verbs)), steps(request)
+    )
+
+
+def _amounts(request: CarRequest) -> Iterator[tuple[int, str]]:
+    """Each number or percentage in levels, with the words after it."""
+    for entity in request.opening.entities:
         if entity.entity in ("number", "percent") and not isinstance(entity.value, str):
             amount = entity.value * LOUDEST / 100 if entity.entity == "percent" else entity.value
-            following = understanding.text[entity.end :].lstrip()
-            if following.startswith(("に", "まで", "で", "へ")) or not following:
-                return math.ceil(amount) if amount <= LOUDEST else None
-            if following.startswith(("上", "下", "あげ", "さげ", "大き", "小さ", "だけ")):
-                change = math.ceil(amount)
-    return min(max(request.state.volume + direction * change, 1), LOUDEST)
+            yield math.ceil(amount), request.opening.text[entity.end :].strip(" \u3000、。.!！")
 
 
 def _set(request: CarRequest, text: str, volume: int, *, muted: bool) -> CarReply:
