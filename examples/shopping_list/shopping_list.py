@@ -11,21 +11,15 @@ class Basket:
 
 
 plugin = Plugin("shopping_list", Basket())
-ADD = [
-    "[牛乳](item)を買い物リストに入れて",
-    "買い物リストに[卵](item)を追加",
-    "[電池](item)を買うってメモして",
-    "買い物リストに追加して",
-]
-READ = ["買い物リストを読んで", "買い物リストに何がある", "何を買うんだっけ", "買い物メモを教えて"]
 
 
-@plugin.task("add_item", examples=ADD, slots=[Slot("item", "何を追加しますか？")])
+@plugin.task("add_item", slots=[Slot("item", "何を追加しますか？", any_name=True)])
 def add_item(request: Request[Basket]) -> Reply[Basket]:
-    item = str(request["item"])
-    return Reply(f"{item}を追加しました👍", Basket((*request.state.items, item)))
+    items = tuple(map(str, request.all("item")))
+    basket = request.before or request.state  # 「違う、豆乳」 replaces what was just added
+    return Reply(f"{'と'.join(items)}を追加しました👍", Basket(basket.items + items))
 
 
-@plugin.task("read_list", examples=READ)
+@plugin.task("read_list")
 def read_list(request: Request[Basket]) -> Reply[Basket]:
     return Reply("、".join(request.state.items) or "リストは空です。")
