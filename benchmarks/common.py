@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from annai.corpora import Example
-from annai.corpora.files import read_table
+from annai.corpora.tables import read_rows
 
 DATA = Path(os.environ["ANNAI_DATA"]) / "data" / "nlu" if os.environ.get("ANNAI_DATA") else None
 
@@ -21,7 +21,7 @@ class Row(NamedTuple):
 def own(name):
     """A model-written set in benchmarks/data."""
     rows = []
-    for _, row in read_table(Path(__file__).parent / "data" / f"{name}.tsv", "intent"):
+    for _, row in read_rows(Path(__file__).parent / "data" / f"{name}.tsv", "intent"):
         example = Example.from_markup(row["markup"], row["intent"])
         rows.append(Row(example.text, example.intent, [example.text[s.start : s.end] for s in example.spans]))
     return rows

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from annai.corpora.entries import Entry, read_entries
 from annai.corpora.examples import Example, read_examples
-from annai.corpora.files import read_table
+from annai.corpora.tables import read_rows
 
 _UTTERANCES = "utterances/[!.]*.[tT][xX][tT]"
 _DICTIONARIES = "dictionaries/[!.]*.[tTcC][sS][vV]"
@@ -41,7 +41,7 @@ class Corpus:
 
     def word_classes(self) -> dict[str, str]:
         """Words of like meaning, each with the name of its class."""
-        rows = (row for path in self._files(_WORD_CLASSES) for _, row in read_table(path, "name"))
+        rows = (row for path in self._files(_WORD_CLASSES) for _, row in read_rows(path, "name"))
         return {word: row["name"] for row in rows for word in row.get("words", "").split()}
 
     def _files(self, pattern: str) -> list[Path]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from annai.corpora.files import read_table
+from annai.corpora.tables import read_rows
 from annai.errors import DataError
 
 
@@ -27,7 +27,7 @@ class Entry(NamedTuple):
 def read_entries(path: Path) -> Iterator[Entry]:
     """The rows of one table, whose file name is their category."""
     category = path.stem
-    for line, row in read_table(path, "name"):
+    for line, row in read_rows(path, "name"):
         if not row.get("name"):
             raise DataError(path, "the name is empty; fill it in or remove the row", line)
         yield Entry.from_row(category, row)

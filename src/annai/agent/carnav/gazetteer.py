@@ -10,7 +10,7 @@ from annai.agent.carnav.state import Place
 from annai.agent.plugin import Position
 from annai.corpora import Entry
 from annai.corpora.carnav import PLACES
-from annai.corpora.files import read_table
+from annai.corpora.tables import read_rows
 from annai.nlu.normalize import key_of
 
 _EARTH_RADIUS_M = 6_371_000
@@ -78,7 +78,7 @@ def _lies_in(site: Site, qualifier: str) -> bool:
 def _index() -> dict[str, list[Site]]:
     index = defaultdict(list)
     for path in PLACES:
-        for _, row in read_table(path, "name"):
+        for _, row in read_rows(path, "name"):
             entry = Entry.from_row("place", row)
             site = Site(entry.name, row["area"], Position(float(row["lat"]), float(row["lon"])))
             for key in {key_of(spelling) for spelling in (entry.name, *entry.variants)}:
