@@ -8,6 +8,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from annai.errors import DataError
+
 
 def home() -> Path:
     """`ANNAI_HOME`, or else the platform's user data folder."""
@@ -25,3 +27,14 @@ def staged(target: Path) -> Iterator[Path]:
         if draft.is_dir() and target.is_dir():
             target.rename(Path(scratch, "previous"))  # a rename cannot replace a folder with files in it
         draft.replace(target)
+
+
+@contextmanager
+def private_file(target: Path) -> Iterator[Path]:
+    """Like `staged`, for a file that holds what users said: only its owner can read it."""
+    try:
+        with staged(target) as draft:
+            draft.touch(mode=0o600)
+            yield draft
+    except OSError as error:
+        raise DataError(target, f"cannot be written ({error.strerror or error}); choose another place") from error

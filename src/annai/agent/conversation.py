@@ -96,6 +96,8 @@ class Turn(NamedTuple):
     understanding: Understanding | None = None
     error: BaseException | None = None
     """Why the input was refused, or how the task failed."""
+    call: Call | None = None
+    """The task that ran or asked its question, with its queries."""
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -1,43 +1,52 @@
 """Putting an agent together from its plugins and its model."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from annai.agent import carnav
+from annai.agent.conversation import Conversation
 from annai.agent.discovery import installed_plugins, project_plugins
+from annai.agent.learned import Ledger
 from annai.agent.model_cache import cached_model
-from annai.agent.plugin import Plugin
+from annai.agent.plugin import Plugin, Reply, Request
+from annai.agent.policy import CONVERSATIONAL
 from annai.agent.recipe import Recipe
 from annai.agent.runtime import Agent, tasks_of
 from annai.corpora import Corpus
 from annai.errors import PluginError
+from annai.nlu import Model
+
+OUT_OF_SCOPE = ("out_of_scope", "oos")
+"""What data sets call a message that asks for no task."""
 
 
 def load_agent(
     project: Path | str | None = None,
     *,
     plugins: Iterable[Plugin[Any]] = (),
+    model: Path | str | None = None,
     on_step: Callable[[str], None] = lambda step: None,
 ) -> Agent:
     """The car agent, with the installed plugins, a project folder's, and those given.
 
-    If the model has to be trained first, `on_step` is told each step as it starts.
+    If the model has to be trained first, `on_step` is told each step as it starts. A saved `model` is used
+    as it is. If it is of another domain, each of its intents that no plugin handles is a task.
     """
-    chosen = [carnav.plugin, *installed_plugins(), *plugins]
-    corpora = []
-    if project is not None:
-        corpus = Corpus(Path(project).resolve())
-        found = project_plugins(corpus.folder)
-        if not found and not corpus.files():
-            raise PluginError(
-                f"{project} is not a project: name a folder that holds a Plugin in a .py file, "
-                "utterances/ or dictionaries/"
-            )
-        chosen += found
-        corpora.append(corpus)
-    chosen = list(dict.fromkeys(chosen))
-    return Agent(cached_model(recipe_of(chosen, corpora), on_step), chosen)
+    if model is not None:
+        return _agent_for(Model.load(model), [*plugins, *_project(project)[0]])
+    chosen, recipe = blueprint(project, plugins)
+    return Agent(cached_model(recipe, on_step), chosen)
+
+
+def blueprint(
+    project: Path | str | None = None, plugins: Iterable[Plugin[Any]] = ()
+) -> tuple[list[Plugin[Any]], Recipe]:
+    """An agent's plugins, and the recipe of its model with what it has learned in service."""
+    found, corpora = _project(project)
+    chosen = list(dict.fromkeys([carnav.plugin, *installed_plugins(), *plugins, *found]))
+    return chosen, replace(recipe_of(chosen, corpora), learned=Ledger.of_agent(project).examples())
 
 
 def recipe_of(plugins: Sequence[Plugin[Any]], corpora: Iterable[Corpus] = ()) -> Recipe:
@@ -48,3 +57,41 @@ def recipe_of(plugins: Sequence[Plugin[Any]], corpora: Iterable[Corpus] = ()) ->
         examples=tuple(example for task in tasks for example in task.examples),
         background=tuple(task.intent for task in tasks if task.background),
     )
+
+
+def start_with_home(agent: Agent, home: carnav.Place | None) -> Conversation:
+    """A new conversation. Only a car agent has any use for the home."""
+    if home and any(plugin.name == carnav.plugin.name for plugin in agent.plugins):
+        return agent.start(carnav=carnav.CarState(home=home))
+    return agent.start()
+
+
+def _project(project: Path | str | None) -> tuple[list[Plugin[Any]], list[Corpus]]:
+    if project is None:
+        return [], []
+    corpus = Corpus(Path(project).resolve())
+    found = project_plugins(corpus.folder)
+    if not found and not corpus.files() and not Ledger.of_agent(project).path.exists():
+        raise PluginError(
+            f"{project} is not a project: name a folder that holds a Plugin in a .py file, "
+            "utterances/ or dictionaries/"
+        )
+    return found, [corpus]
+
+
+def _agent_for(model: Model, required: Sequence[Plugin[Any]]) -> Agent:
+    intents = set(model.intents)
+    optional = [carnav.plugin, *installed_plugins()]
+    trained = [plugin for plugin in optional if intents.issuperset(task.intent for task in plugin.tasks)]
+    chosen = list(dict.fromkeys([*trained, *required]))
+    if carnav.plugin not in chosen:
+        others: Plugin[None] = Plugin("model", None)
+        for intent in sorted(intents.difference(tasks_of(chosen), CONVERSATIONAL)):
+            is_background = intent in (*model.rejection.background, *OUT_OF_SCOPE)
+            others.task(intent, background=is_background, timeout=None)(_name_the_intent)
+        chosen.append(others)
+    return Agent(model, chosen)
+
+
+def _name_the_intent(request: Request[None]) -> Reply[None]:
+    return Reply(f"（{request.opening.intent.name}）")

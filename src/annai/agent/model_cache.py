@@ -16,10 +16,14 @@ from annai.nlu import Model
 _MODELS_KEPT = 8
 
 
+def cache_folder(recipe: Recipe) -> Path:
+    return storage.home() / "cache" / "models" / recipe.fingerprint()
+
+
 def cached_model(recipe: Recipe, on_step: Callable[[str], None]) -> Model:
     """The recipe's model. A missing or damaged one is trained, by one process at a time."""
-    cache = storage.home() / "cache" / "models"
-    folder = cache / recipe.fingerprint()
+    folder = cache_folder(recipe)
+    cache = folder.parent
     with suppress(ModelError, OSError):
         return Model.load(folder)
 

@@ -2,12 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from pathlib import Path
 
+from typing import Any
+
 from annai import corpora, nlu
+from annai.agent.learned import emphasised
 from annai.corpora import Corpus, Example, Span
 
 
@@ -16,6 +19,8 @@ class Recipe:
     corpora: tuple[Corpus, ...]
     examples: tuple[Example, ...]
     background: tuple[str, ...]
+    learned: tuple[Example, ...] = ()
+    """Accepted in service."""
 
     def fingerprint(self) -> str:
         """Changes with the recipe, its files and the code that reads them. No large file is opened."""
@@ -34,17 +39,19 @@ class Recipe:
         fields = json.loads(text)
         return cls(
             tuple(Corpus(Path(corpus["folder"]), corpus["addresses"]) for corpus in fields["corpora"]),
-            tuple(
-                Example(example["text"], example["intent"], tuple(Span(**span) for span in example["spans"]))
-                for example in fields["examples"]
-            ),
+            tuple(map(_example, fields["examples"])),
             tuple(fields["background"]),
+            tuple(map(_example, fields["learned"])),
         )
+
+    def written_examples(self) -> Iterator[Example]:
+        """All but the learned ones."""
+        return chain(*(corpus.examples() for corpus in self.corpora), self.examples)
 
     def train(self, on_step: Callable[[str], None], settings: nlu.Settings | None = None) -> nlu.Model:
         settings = settings or nlu.Settings()
         return nlu.train(
-            chain(*(corpus.examples() for corpus in self.corpora), self.examples),
+            chain(self.written_examples(), emphasised(self.learned)),
             chain(*(corpus.entries() for corpus in self.corpora)),
             word_classes={
                 word: name for corpus in self.corpora for word, name in corpus.word_classes().items()
@@ -52,3 +59,7 @@ class Recipe:
             settings=replace(settings, rejection=replace(settings.rejection, background=self.background)),
             on_step=on_step,
         )
+
+
+def _example(fields: dict[str, Any]) -> Example:
+    return Example(fields["text"], fields["intent"], tuple(Span(**span) for span in fields["spans"]))

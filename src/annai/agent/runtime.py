@@ -70,9 +70,11 @@ class Agent:
         try:
             reply, question = guarded(lambda: _run(task, decision, request), task.timeout)
         except Exception as error:
-            return Turn(conversation, text, task.intent, (phrases.TASK_FAILED,), (), understanding, error)
+            failed = (phrases.TASK_FAILED,)
+            return Turn(conversation, text, task.intent, failed, (), understanding, error, decision)
         following = self._after(conversation, task, decision, reply, question)
-        return Turn(following, text, task.intent, (reply.text,), tuple(reply.commands), understanding)
+        commands = tuple(reply.commands)
+        return Turn(following, text, task.intent, (reply.text,), commands, understanding, call=decision)
 
     def _after(
         self,

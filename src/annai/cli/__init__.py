@@ -5,7 +5,9 @@ import sys
 import typer
 
 from annai.cli.chat import chat
+from annai.cli.learn import learn
 from annai.cli.parse import parse
+from annai.cli.replay import replay
 from annai.cli.streams import complain
 from annai.errors import AnnaiError
 
@@ -17,6 +19,8 @@ app = typer.Typer(
 )
 app.command()(chat)
 app.command()(parse)
+app.command()(replay)
+app.command()(learn)
 
 
 def main() -> None:

@@ -1,10 +1,11 @@
 """`annai chat`."""
 
 import io
+import os
 import sys
 import traceback
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Annotated, TextIO
@@ -12,8 +13,9 @@ from typing import Annotated, TextIO
 import typer
 
 from annai import storage
-from annai.agent import Message, Position, Turn
-from annai.agent.carnav import CarState, profile
+from annai.agent import Agent, Message, Position, Turn
+from annai.agent.carnav import Place, profile
+from annai.agent.loading import start_with_home
 from annai.cli.loading import load_with_progress
 from annai.cli.streams import complain, input_lines, write, write_json
 from annai.errors import DataError, InputError
@@ -36,6 +38,12 @@ def chat(
             "--profile", metavar="FILE", help="Where to keep the home. A terminal chat has one by default."
         ),
     ] = None,
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A saved model, instead of the car agent's.")
+    ] = None,
+    log_file: Annotated[
+        Path | None, typer.Option("--log", metavar="FILE", help="Append each turn, for `annai replay`.")
+    ] = None,
 ) -> None:
     """Talk to the car-navigation agent."""
     position = None if at is None else _position(at)
@@ -43,14 +51,17 @@ def chat(
     if interactive and profile_file is None:
         profile_file = storage.home() / "profile.json"
     home = profile.load_home(profile_file) if profile_file else None
-    agent = load_with_progress(project)
-    conversation = agent.start(carnav=CarState(home=home))
+    agent = load_with_progress(project, model)
+    conversation = start_with_home(agent, home)
+    log = _logger(log_file, agent, position, home) if log_file else None
     output = sys.stdout
     for number, line in enumerate(_typed_lines() if interactive else input_lines(), 1):
         with redirect_stdout(sys.stderr):  # a plugin's prints are not replies
             turn = agent.turn(conversation, Message(line, position))
         conversation = turn.conversation
-        if profile_file and conversation.states["carnav"].home != home:
+        if log:
+            log(turn)
+        if profile_file and "carnav" in conversation.states and conversation.states["carnav"].home != home:
             home = conversation.states["carnav"].home
             try:
                 profile.save_home(profile_file, home)
@@ -62,6 +73,22 @@ def chat(
             write_json(output, turn.as_json())
         else:
             _show(output, turn)
+
+
+def _logger(path: Path, agent: Agent, position: Position | None, home: Place | None) -> Callable[[Turn], None]:
+    from annai.agent.turn_log import TurnLog  # start-up stays short without --log
+
+    log, conversation = TurnLog(path), os.urandom(8).hex()
+
+    def record(turn: Turn) -> None:
+        nonlocal home
+        try:
+            log.write(conversation, turn, model=agent.model.id, position=position, home=home)
+            home = None
+        except DataError as error:
+            complain(str(error))
+
+    return record
 
 
 def _position(text: str) -> Position:

@@ -1,8 +1,8 @@
 """Loading the agent, with a progress bar if its model has to be trained."""
 
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack, redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import cache
 from pathlib import Path
 
@@ -11,11 +11,18 @@ from annai.cli.streams import write
 from annai.nlu.training import STEPS
 
 
-def load_with_progress(project: Path | None = None) -> Agent:
+def load_with_progress(project: Path | None = None, model: Path | None = None) -> Agent:
+    with training_progress() as on_step:
+        return load_agent(project, model=model, on_step=on_step)
+
+
+@contextmanager
+def training_progress() -> Iterator[Callable[[str], None]]:
+    """An `on_step` that shows nothing until it is first called."""
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(sys.stderr))  # a plugin's prints are not machine output
         display = cache(lambda: _start_display(stack))
-        return load_agent(project, on_step=lambda step: display()(step))
+        yield lambda step: display()(step)
 
 
 def _start_display(stack: ExitStack) -> Callable[[str], None]:

@@ -1,0 +1,66 @@
+"""The agent that a log is replayed through."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from annai.agent.loading import load_agent
+from annai.agent.plugin import Plugin, Reply, Request, Task
+from annai.agent.policy import CONVERSATIONAL
+from annai.agent.runtime import Agent, tasks_of
+
+
+class Subject:
+    """An agent, with what replay needs to know of its intents."""
+
+    def __init__(self, agent: Agent, *, run_actions: bool) -> None:
+        self.tasks = tasks_of(agent.plugins)
+        self.real_tasks = frozenset(intent for intent, task in self.tasks.items() if not task.background)
+        self.in_scope = self.real_tasks.union(set(CONVERSATIONAL).intersection(agent.model.intents))
+        self.withheld = frozenset(
+            intent for intent, task in self.tasks.items() if not (run_actions or _is_built_in(task))
+        )
+        """The tasks whose handlers are not called."""
+        self.agent = Agent(agent.model, [self._disarmed(plugin) for plugin in agent.plugins])
+
+    def _disarmed(self, plugin: Plugin[Any]) -> Plugin[Any]:
+        twin = copy.copy(plugin)
+        twin.tasks = [
+            replace(task, handler=_do_nothing) if task.intent in self.withheld else task
+            for task in plugin.tasks
+        ]
+        return twin
+
+
+@dataclass(kw_only=True)
+class Source:
+    """Where an agent is loaded from. With neither folder, it is the built-in one."""
+
+    project: Path | None = None
+    model: Path | None = None
+    run_actions: bool = False
+    """Whether the handlers of the project's and installed plugins are called."""
+    _subject: Subject | None = field(default=None, init=False, repr=False, compare=False)
+
+    def load(self, on_step: Callable[[str], None] = lambda step: None) -> Subject:
+        """A forked worker inherits what was loaded, and a spawned one loads it anew."""
+        if self._subject is None:
+            agent = load_agent(self.project, model=self.model, on_step=on_step)
+            self._subject = Subject(agent, run_actions=self.run_actions)
+        return self._subject
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_subject": None}
+
+
+def _is_built_in(task: Task[Any]) -> bool:
+    """Judged by the handler, since a project can also declare tasks on the car agent's plugin."""
+    handler = task.handler.func if isinstance(task.handler, partial) else task.handler
+    return str(getattr(handler, "__module__", "")).startswith("annai.agent.")
+
+
+def _do_nothing(request: Request[Any]) -> Reply[Any]:
+    return Reply("")
