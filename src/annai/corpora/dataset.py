@@ -1,9 +1,13 @@
 """Everything that a model is trained from."""
 
+import re
+import unicodedata
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from annai.corpora.entries import Entry
 from annai.corpora.examples import Example
+from annai.errors import InputError
 
 
 @dataclass
@@ -17,3 +21,40 @@ class Dataset:
     """Patterns under the name of the entity that they match."""
     word_classes: dict[str, str] = field(default_factory=dict)
     """Words of like meaning, each with the name of its class."""
+
+    def add_synonym(self, spelling: str, value: str) -> None:
+        known = self.synonyms.setdefault(spelling, value)
+        if known != value:
+            raise InputError(f"{spelling} is a synonym of both {known} and {value}; remove one")
+
+    def add_regex(self, entity: str, pattern: str) -> None:
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise InputError(f"the regex does not compile ({error}); use Python's re syntax") from error
+        self.regexes.setdefault(entity, []).append(pattern)
+
+    def conflicts(self) -> list[list[Example]]:
+        """Groups of examples whose texts differ only in width, case or spaces, but whose labels differ."""
+        groups = defaultdict(list)
+        for example in self.examples:
+            groups[_comparable(example.text)].append(example)
+        return [group for group in groups.values() if len(group) > 1 and _disagree(group)]
+
+
+def _disagree(examples: list[Example]) -> bool:
+    intents = {example.intent for example in examples if example.intent}
+    return len(intents) > 1 or len(set(map(_comparable_spans, examples))) > 1
+
+
+def _comparable_spans(example: Example) -> frozenset[tuple[object, ...]]:
+    def offset(index: int) -> int:
+        return len(_comparable(example.text[:index]))
+
+    return frozenset(
+        (offset(span.start), offset(span.end), span.entity, span.role, span.group) for span in example.spans
+    )
+
+
+def _comparable(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -5,10 +5,11 @@ import io
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 
-from annai.errors import DataError
+from annai.errors import DataError, InputError
 
 MAX_RECORD_LENGTH = 16_000_000
 """Characters in one line or one JSON object."""
@@ -28,14 +29,24 @@ def encoding_of(data: bytes) -> str | None:
     """The encoding of Japanese text, or None when the bytes are not text."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    return best.encoding if best else None
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    # The ranking goes by how the text looks, and can put a rare letter in valid UTF-8 below a kanji.
+    return min((match.encoding for match in matches), key=lambda name: name != "utf_8", default=None)
 
 
 def plain_name(path: Path) -> Path:
     """The file's name without `.gz`, and with its suffix in lower case."""
     name = Path(path.stem if path.suffix.lower() == ".gz" else path.name)
     return Path(name.stem + name.suffix.lower())
+
+
+@contextmanager
+def faults_at(path: Path, line: int) -> Iterator[str]:
+    """Give any `InputError` this file and line. Yields them as `path:line`."""
+    try:
+        yield f"{path}:{line}"
+    except InputError as error:
+        raise DataError(path, str(error), line) from error
 
 
 def check_expansion(path: Path, packed_bytes: int, unpacked_bytes: int) -> None:

@@ -46,6 +46,14 @@ def read_rows(path: Path, key: str | tuple[str, ...], *, trim: bool = True) -> R
     return _separated_rows(path, split_lines(path, pieces), keys, trim)
 
 
+def cell(row: dict[str, Any], columns: tuple[str, ...]) -> Any:
+    """The value under the first of these names that the row has, or else None."""
+    for column in columns:
+        if column in row:
+            return row[column]
+    return None
+
+
 def _workbook_rows(path: Path, blocks: Iterator[bytes], keys: tuple[str, ...], trim: bool) -> Rows:
     from annai.corpora.workbooks import sheets
 
