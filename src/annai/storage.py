@@ -37,4 +37,6 @@ def private_file(target: Path) -> Iterator[Path]:
             draft.touch(mode=0o600)
             yield draft
     except OSError as error:
-        raise DataError(target, f"cannot be written ({error.strerror or error}); choose another place") from error
+        raise DataError(
+            target, f"cannot be written ({error.strerror or error}); choose another place"
+        ) from error

@@ -82,7 +82,9 @@ class Ledger:
         try:
             stamp = row["learned"]
             if stamp["format"] != FORMAT_VERSION:
-                problem = f"has format {stamp['format']}, and this annai reads {FORMAT_VERSION}; upgrade annai"
+                problem = (
+                    f"has format {stamp['format']}, and this annai reads {FORMAT_VERSION}; upgrade annai"
+                )
                 raise DataError(self.path, problem, line)
             spans = tuple(Span(**span) for span in row["entities"])
             example = Example(str(row["text"]), str(row["intent"]), spans)

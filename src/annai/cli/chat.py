@@ -75,7 +75,9 @@ def chat(
             _show(output, turn)
 
 
-def _logger(path: Path, agent: Agent, position: Position | None, home: Place | None) -> Callable[[Turn], None]:
+def _logger(
+    path: Path, agent: Agent, position: Position | None, home: Place | None
+) -> Callable[[Turn], None]:
     from annai.agent.turn_log import TurnLog  # start-up stays short without --log
 
     log, conversation = TurnLog(path), os.urandom(8).hex()

@@ -20,11 +20,23 @@ _MISSES_LISTED = 10
 
 
 def learn(
-    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="Review files or labelled tables, from annai replay.")] = None,
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="Review files or labelled tables, from annai replay."),
+    ] = None,
     project: Project = None,
-    model: Annotated[Path | None, typer.Option(metavar="DIR", help="Retrain this saved model instead.")] = None,
-    data: Annotated[list[Path] | None, typer.Option(metavar="PATH", help="What --model was trained on. Repeatable.")] = None,
-    regression: Annotated[Path | None, typer.Option(metavar="FILE", help="Labelled rows that must not get worse; by default, training data.")] = None,
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Retrain this saved model instead.")
+    ] = None,
+    data: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="What --model was trained on. Repeatable.")
+    ] = None,
+    regression: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Labelled rows that must not get worse; by default, training data."
+        ),
+    ] = None,
     tolerance: Tolerance = 0,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Retrain and check, but swap nothing.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Take back the last round of learning.")] = False,
@@ -68,7 +80,12 @@ def _undo(learner: "Learner", as_json: bool) -> None:
         write_json(sys.stdout, {"outcome": "undone", "examples": len(examples), "restored": is_restored})
         return
     write(sys.stdout, f"Examples taken back: {len(examples):,}, now in {learner.ledger.undone_path}.")
-    write(sys.stdout, "The earlier model is in service again." if is_restored else "The model has been trained anew since, and stays as it is.")
+    write(
+        sys.stdout,
+        "The earlier model is in service again."
+        if is_restored
+        else "The model has been trained anew since, and stays as it is.",
+    )
 
 
 def _described(lesson: "Lesson", learner: "Learner", regression: Path | None) -> Iterator[str]:
@@ -78,17 +95,27 @@ def _described(lesson: "Lesson", learner: "Learner", regression: Path | None) ->
     if lesson.masked:
         yield f"Left out, since --redact masked part of them: {lesson.masked:,}."
     if (changes := lesson.regression) is None:
-        advice = "" if lesson.accepted else " Write yes under accept, or fill in intent, for the rows to learn."
+        advice = (
+            "" if lesson.accepted else " Write yes under accept, or fill in intent, for the rows to learn."
+        )
         yield f"Nothing to learn; model {lesson.before} stays.{advice}"
         return
     yield f"The retrained model understands {lesson.new - len(lesson.still_missed):,} of the new ones."
     yield from (f"  still missed: {text!r}" for text in lesson.still_missed[:_MISSES_LISTED])
     name = regression or "training data that the old model gets clearly right"
-    yield f"Regression set ({name}): " + "{compared:,} rows, {fixed:,} fixed, {broken:,} broken.".format_map(changes)
-    yield from change_lines([row for row in changes["rows"] if row["baseline"]["verdict"] == "broken"], "baseline", numbered=bool(regression))
+    yield f"Regression set ({name}): " + "{compared:,} rows, {fixed:,} fixed, {broken:,} broken.".format_map(
+        changes
+    )
+    yield from change_lines(
+        [row for row in changes["rows"] if row["baseline"]["verdict"] == "broken"],
+        "baseline",
+        numbered=bool(regression),
+    )
+    loss = changes["broken"] - changes["fixed"]
     yield {
-        "learned": f"Swapped model {lesson.before} for {lesson.after}. The examples are in {learner.ledger.path}; --undo takes them back.",
+        "learned": f"Swapped model {lesson.before} for {lesson.after}. "
+        f"The examples are in {learner.ledger.path}; --undo takes them back.",
         "would_learn": f"It would be swapped in. As this is a dry run, model {lesson.before} stays.",
-        "refused": f"Refused: the regression set got worse, so model {lesson.before} stays and nothing was changed. "
-        f"Check the accepted rows, or allow the loss with --tolerance {changes['broken'] - changes['fixed']}.",
+        "refused": f"Refused: the regression set got worse, so model {lesson.before} stays. "
+        f"Check the accepted rows, or allow the loss with --tolerance {loss}.",
     }[lesson.outcome]

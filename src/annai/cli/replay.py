@@ -23,25 +23,50 @@ _PROGRESS_EVERY_S = 5
 
 Project = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of plugins to add.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes to use; by default, one a core.")]
-Tolerance = Annotated[int, typer.Option(min=0, metavar="N", help="A net loss of this many rows is no regression.")]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Processes to use; by default, one a core.")
+]
+Tolerance = Annotated[
+    int, typer.Option(min=0, metavar="N", help="A net loss of this many rows is no regression.")
+]
 
 
 def replay(
-    log: Annotated[Path, typer.Argument(metavar="LOG", help="annai's own log, a table, or Rasa's trackers or events.")],
+    log: Annotated[
+        Path, typer.Argument(metavar="LOG", help="annai's own log, a table, or Rasa's trackers or events.")
+    ],
     as_json: AsJson = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a self-contained report.")] = None,
     project: Project = None,
-    model: Annotated[Path | None, typer.Option(metavar="DIR", help="A saved model, instead of the car agent's.")] = None,
-    against: Annotated[str | None, typer.Option(metavar="DIR", help=f"Compare with this model or project, or with '{_BUILT_IN}'.")] = None,
-    fail_on_regression: Annotated[bool, typer.Option("--fail-on-regression", help="Exit with 3 if worse than the baseline or the log.")] = False,
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A saved model, instead of the car agent's.")
+    ] = None,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help=f"Compare with this model or project, or with '{_BUILT_IN}'."),
+    ] = None,
+    fail_on_regression: Annotated[
+        bool, typer.Option("--fail-on-regression", help="Exit with 3 if worse than the baseline or the log.")
+    ] = False,
     tolerance: Tolerance = 0,
-    rows: Annotated[Path | None, typer.Option(metavar="FILE", help="Write each row's outcome as JSON Lines.")] = None,
-    to_label: Annotated[Path | None, typer.Option(metavar="FILE", help="Add the rows most worth labelling to a table.")] = None,
-    label_count: Annotated[int, typer.Option(min=1, metavar="N", help="How many rows --to-label adds.")] = 200,
-    review: Annotated[Path | None, typer.Option(metavar="FILE", help="Add users' corrections to a table for annai learn.")] = None,
-    redact: Annotated[bool, typer.Option("--redact", help="Mask addresses, postal codes and phone numbers.")] = False,
-    run_actions: Annotated[bool, typer.Option("--run-actions", help="Call plugins' handlers, with all their effects.")] = False,
+    rows: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write each row's outcome as JSON Lines.")
+    ] = None,
+    to_label: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Add the rows most worth labelling to a table.")
+    ] = None,
+    label_count: Annotated[
+        int, typer.Option(min=1, metavar="N", help="How many rows --to-label adds.")
+    ] = 200,
+    review: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Add users' corrections to a table for annai learn.")
+    ] = None,
+    redact: Annotated[
+        bool, typer.Option("--redact", help="Mask addresses, postal codes and phone numbers.")
+    ] = False,
+    run_actions: Annotated[
+        bool, typer.Option("--run-actions", help="Call plugins' handlers, with all their effects.")
+    ] = False,
     jobs: Jobs = None,
 ) -> None:
     """Run logged conversations through the agent, and report how it does."""
@@ -51,7 +76,9 @@ def replay(
 
     source = replaying.Source(project=project, model=model, run_actions=run_actions)
     baseline = None if against is None else _baseline(against, source)
-    outputs = replaying.Outputs(html=html, rows=rows, to_label=to_label, label_count=label_count, review=review)
+    outputs = replaying.Outputs(
+        html=html, rows=rows, to_label=to_label, label_count=label_count, review=review
+    )
     outputs.check(log)
     with training_progress() as on_step:
         for each in filter(None, (source, baseline)):
@@ -75,7 +102,10 @@ def replay(
     if to_label:
         complain(f"Rows added to {to_label}: {summary['added_to_label']:,}. Fill in their intent.")
     if review:
-        complain(f"Candidates added to {review}: {summary['added_to_review']:,}. Write yes under accept for the right ones, then run annai learn {review}")
+        complain(
+            f"Candidates added to {review}: {summary['added_to_review']:,}. "
+            f"Write yes under accept for the right ones, then run annai learn {review}"
+        )
     if fail_on_regression and replaying.is_regression(summary, tolerance):
         complain(f"regression against {'the logged results' if against is None else against}")
         raise typer.Exit(REGRESSION_STATUS)

@@ -37,7 +37,9 @@ class AcceptedReader:
                     if example := self._example(row, source):
                         first = found.setdefault(key_of(example.text), example)
                         if first.intent != example.intent:
-                            raise InputError(f"{first.source} labels this text {first.intent}; keep one of them")
+                            raise InputError(
+                                f"{first.source} labels this text {first.intent}; keep one of them"
+                            )
         return list(found.values())
 
     def _example(self, row: Mapping[str, Any], source: str) -> Example | None:
@@ -67,7 +69,9 @@ class AcceptedReader:
     def _spans(self, understanding: Understanding, intent: str, row: Mapping[str, Any]) -> Iterator[Span]:
         """Where the row's queries lie; without any column for them, those that the model finds."""
         text, usual = understanding.text, self._entities[intent]
-        found = [each for each in self._model.extract(understanding.utterance, intent) if each.entity in usual]
+        found = [
+            each for each in self._model.extract(understanding.utterance, intent) if each.entity in usual
+        ]
         queries = cells.queries_of(row, text)
         if queries is None:
             yield from (Span(each.start, each.end, each.entity) for each in found)
@@ -79,7 +83,9 @@ class AcceptedReader:
         for query, extent in zip(queries, cells.located(queries, text), strict=True):
             by_value = ((each.start, each.end) for each in found if key_of(str(each.value)) == key_of(query))
             if not (extent := extent or next(by_value, None)):
-                raise InputError(f"the query {query} is not in the text; write it as it was said, or remove it")
+                raise InputError(
+                    f"the query {query} is not in the text; write it as it was said, or remove it"
+                )
             start, end = extent
             # A span that is written out in `entities` knows its entity best.
             known: list[Span | Entity] = [*(each for each in written if each.entity in usual), *found]
@@ -95,6 +101,10 @@ def _accepted_rows(path: Path) -> Iterator[tuple[int, Mapping[str, Any]]]:
     is_review = any("accept" in row or "then_said" in row for _, row in rows)
     for line, row in rows:
         with faults_at(path, line):
-            is_accepted = cells.flag_of("accept", row.get("accept")) if is_review else not cells.is_blank(row.get("intent"))
+            is_accepted = (
+                cells.flag_of("accept", row.get("accept"))
+                if is_review
+                else not cells.is_blank(row.get("intent"))
+            )
         if is_accepted:
             yield line, row

@@ -23,7 +23,7 @@ _CLEAR = 0.8
 
 def default_rows(model: Model, written: Sequence[Example], learned: Iterable[Example]) -> list[Row]:
     """The training examples that the model is clear about, and those learned before that it gets right."""
-    rows = []
+    rows: list[Row] = []
     for examples, least in ((written, _CLEAR), (learned, 0.0)):
         for example in examples:
             intent = model.parse(example.text).intent
@@ -36,11 +36,15 @@ def given_rows(path: Path, model: Model, accepted: Iterable[Example]) -> list[Ro
     """A labelled log, a table or Rasa's YAML. The accepted examples give context, but earn no credit."""
     taught = {(utterance_key(example.text), example.intent) for example in accepted}
     rows = [
-        row._replace(label=None) if row.label and (utterance_key(row.text), row.label.intent) in taught else row
+        row._replace(label=None)
+        if row.label and (utterance_key(row.text), row.label.intent) in taught
+        else row
         for row in _rows(path, model)
     ]
     if not any(row.label for row in rows):
-        raise DataError(path, "has no labelled rows besides the examples to learn; name another regression set")
+        raise DataError(
+            path, "has no labelled rows besides the examples to learn; name another regression set"
+        )
     return rows
 
 

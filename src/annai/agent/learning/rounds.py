@@ -57,7 +57,14 @@ def learn(
         accepted = reader.read(files)
         rounds, known = learner.ledger.rounds(), learner.ledger.examples()
         new = tuple(sorted(set(accepted).difference(known), key=lambda example: example.text))
-        lesson = Lesson(outcome="nothing_new", accepted=len(accepted), new=len(new), masked=reader.masked, before=model.id, after=model.id)
+        lesson = Lesson(
+            outcome="nothing_new",
+            accepted=len(accepted),
+            new=len(new),
+            masked=reader.masked,
+            before=model.id,
+            after=model.id,
+        )
         if not new and learner.has_learned_all():
             return lesson
 
@@ -68,7 +75,9 @@ def learn(
             kept = (example for example in known if key_of(example.text) not in relabelled)
             rows = regression.default_rows(model, written, kept)
         if not rows:
-            raise InputError("the model is clear about none of its training data; name a set with --regression")
+            raise InputError(
+                "the model is clear about none of its training data; name a set with --regression"
+            )
         with learner.trial(latest([*known, *new]), on_step) as trial:
             retrained = trial.load().agent.model
             changes = regression.compared(rows, current, trial, jobs)
@@ -80,7 +89,9 @@ def learn(
             return replace(
                 lesson,
                 outcome="refused" if is_refused else "would_learn" if dry_run else "learned",
-                still_missed=tuple(each.text for each in new if retrained.parse(each.text).intent.name != each.intent),
+                still_missed=tuple(
+                    each.text for each in new if retrained.parse(each.text).intent.name != each.intent
+                ),
                 after=retrained.id,
                 regression=changes,
             )

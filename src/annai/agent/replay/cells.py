@@ -14,9 +14,34 @@ from annai.corpora.spans import Span, span_from_json
 from annai.errors import InputError
 from annai.nlu.normalize import fold, key_of, normalize
 
-_YES = frozenset("1 1.0 true t yes y on ok はい 真 あり 有 有り ○ 〇 ◯ ● ◎ ✓ ✔ ☑ レ".split())
-_NO = frozenset("0 0.0 false f no n off ng いいえ 偽 ✕ ✗ × ☐".split())
-_NOTHING = frozenset(["", *"- ー ― — nan null none n/a #n/a なし 無し 無".split()])
+_YES = frozenset(
+    [
+        "1",
+        "1.0",
+        "true",
+        "t",
+        "yes",
+        "y",
+        "on",
+        "ok",
+        "はい",
+        "真",
+        "あり",
+        "有",
+        "有り",
+        "○",
+        "〇",
+        "◯",
+        "●",
+        "◎",
+        "✓",
+        "✔",
+        "☑",
+        "レ",
+    ]
+)
+_NO = frozenset(["0", "0.0", "false", "f", "no", "n", "off", "ng", "いいえ", "偽", "✕", "✗", "×", "☐"])
+_NOTHING = frozenset(["", *["-", "ー", "―", "—", "nan", "null", "none", "n/a", "#n/a", "なし", "無し", "無"]])
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 # The first of these that a cell holds separates its queries.
 _SEPARATORS = [
@@ -99,7 +124,9 @@ def _items(cell: str, text: str) -> list[Any]:
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 if isinstance(items := parse(cell), list):
                     return items
-        raise InputError(f'the queries {cell!r} are not a valid list; write ["横浜", "カフェ"] or 横浜|カフェ')
+        raise InputError(
+            f'the queries {cell!r} are not a valid list; write ["横浜", "カフェ"] or 横浜|カフェ'
+        )
     separator = next((each for each in _SEPARATORS if each.search(cell)), None)
     if separator is None and cell in text:
         return [cell]

@@ -14,7 +14,9 @@ CHANGES_KEPT = 400
 class Changes:
     def __init__(self) -> None:
         self.compared = self._judged = 0
-        self._kept: dict[str, Earliest[Outcome]] = {each: Earliest(CHANGES_KEPT) for each in get_args(Verdict)}
+        self._kept: dict[str, Earliest[Outcome]] = {
+            each: Earliest(CHANGES_KEPT) for each in get_args(Verdict)
+        }
         self._moves: Counter[tuple[str, str]] = Counter()
 
     def add(self, outcome: Outcome, change: Change | None, *, is_judged: bool = False) -> None:
@@ -33,7 +35,9 @@ class Changes:
             "changed": fixed.total + broken.total + other.total,
             "fixed": fixed.total,
             "broken": broken.total,
-            "moves": [{"from": old, "to": new, "rows": rows} for (old, new), rows in self._moves.most_common(20)],
+            "moves": [
+                {"from": old, "to": new, "rows": rows} for (old, new), rows in self._moves.most_common(20)
+            ],
             "rows": [each.as_json() for kept in (broken, fixed, other) for each in kept.items()],
         }
 

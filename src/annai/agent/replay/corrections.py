@@ -55,7 +55,9 @@ class CorrectionFinder:
             if is_news:
                 row = earlier.row
                 found.append(
-                    Correction(row.line, row.text, intent, queries, reason, earlier.turn.intent, step.row.text)
+                    Correction(
+                        row.line, row.text, intent, queries, reason, earlier.turn.intent, step.row.text
+                    )
                 )
         self._recent.append(step)
         return found

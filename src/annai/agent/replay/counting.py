@@ -47,7 +47,8 @@ class Tally(Generic[T]):
 
     def _flush(self) -> None:
         self._database.executemany(
-            "INSERT INTO tally VALUES (?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET count = count + excluded.count",
+            "INSERT INTO tally VALUES (?, ?, ?, ?) "
+            "ON CONFLICT (key) DO UPDATE SET count = count + excluded.count",
             ((key, count, weight, pickle.dumps(item)) for key, (count, weight, item) in self._buffer.items()),
         )
         self._buffer.clear()

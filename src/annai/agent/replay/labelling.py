@@ -39,7 +39,19 @@ def add_doubt(doubts: Tally[Doubt], outcome: Outcome) -> None:
     doubt = max(_LEAST_DOUBT, 1 - outcome.margin)
     # A rejection that nearly passed is a likelier mistake than noise, which is near to no intent.
     doubt *= min(1.0, 0.5 + answer.confidence) if answer.intent == FALLBACK else 1
-    doubts.add(key, Doubt(outcome.text, outcome.best, answer.queries, outcome.entities, answer.confidence, outcome.line, doubt), doubt)
+    doubts.add(
+        key,
+        Doubt(
+            outcome.text,
+            outcome.best,
+            answer.queries,
+            outcome.entities,
+            answer.confidence,
+            outcome.line,
+            doubt,
+        ),
+        doubt,
+    )
 
 
 def worth_labelling(doubts: Tally[Doubt], count: int, listed: Container[str]) -> list[dict[str, object]]:
@@ -61,7 +73,9 @@ def worth_labelling(doubts: Tally[Doubt], count: int, listed: Container[str]) ->
     for _ in range(min(count, len(pool))):
         best = int(np.argmax(worth * (1.01 - likeness) / crowding))
         chosen.append(_sheet_row(*pool[best]))
-        shared = np.bincount([index for gram in bigrams[best] for index in holders[gram]], minlength=len(pool))
+        shared = np.bincount(
+            [index for gram in bigrams[best] for index in holders[gram]], minlength=len(pool)
+        )
         likeness = np.maximum(likeness, 2 * shared / (sizes + sizes[best]))
         crowding += _SAME_SUGGESTION * (suggestions == suggestions[best])
         worth[best] = -1

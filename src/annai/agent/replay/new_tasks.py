@@ -22,8 +22,42 @@ _GROUPS, _EXAMPLES, _LABEL_WORDS = 30, 8, 3
 _INTENT_WEIGHT = 0.5
 _UNINFORMATIVE_KINDS = frozenset({"数詞", "地名", "人名", "副詞可能", "助動詞語幹"})
 _UNINFORMATIVE_WORDS = frozenset(
-    "為る 居る 有る 成る 下さる 呉れる 貰う 頂く 致す 願う 願い 欲しい 良い 無い 出来る 来る 見る 言う 遣る "
-    "教える 知る 思う 事 物 為 所 方 時 分 日 中 どんな そんな こんな".split()
+    [
+        "為る",
+        "居る",
+        "有る",
+        "成る",
+        "下さる",
+        "呉れる",
+        "貰う",
+        "頂く",
+        "致す",
+        "願う",
+        "願い",
+        "欲しい",
+        "良い",
+        "無い",
+        "出来る",
+        "来る",
+        "見る",
+        "言う",
+        "遣る",
+        "教える",
+        "知る",
+        "思う",
+        "事",
+        "物",
+        "為",
+        "所",
+        "方",
+        "時",
+        "分",
+        "日",
+        "中",
+        "どんな",
+        "そんな",
+        "こんな",
+    ]
 )
 
 
@@ -67,7 +101,7 @@ class _Group:
 
 
 def candidate_tasks(requests: Tally[Request]) -> list[dict[str, Any]]:
-    """The largest groups. The most frequent requests are clustered, and each other joins the nearest group."""
+    """The largest groups. The most frequent requests are clustered, and the rest join the nearest."""
     frequent = [request for request, _ in requests.ranked(_CLUSTERED)]
     weigh = _Weigher(frequent)
     vectors = list(map(weigh, frequent))

@@ -84,10 +84,13 @@ class Outcome(NamedTuple):
             previous=mask(self.previous),
             text=text,
             answer=self.answer.redacted(redactor),
-            label=label and Label(mask(label.intent), label.queries and masks(label.queries), label.asr_error),
+            label=label
+            and Label(mask(label.intent), label.queries and masks(label.queries), label.asr_error),
             words=self.words and tuple(word for word in self.words if text == self.text or word in text),
             corrections=tuple(
-                each._replace(text=mask(each.text), queries=masks(each.queries), then_said=mask(each.then_said))
+                each._replace(
+                    text=mask(each.text), queries=masks(each.queries), then_said=mask(each.then_said)
+                )
                 for each in self.corrections
             ),
             error=mask(self.error),

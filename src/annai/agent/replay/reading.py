@@ -87,7 +87,9 @@ class Log:
 
     def _row(self, line: int, record: Mapping[str, Any]) -> Row:
         if (version := record.get(turn_log.FORMAT_FIELD)) not in (None, *_READABLE_VERSIONS):
-            raise InputError(f"has format {version}, and this annai reads {turn_log.FORMAT_VERSION}; upgrade annai")
+            raise InputError(
+                f"has format {version}, and this annai reads {turn_log.FORMAT_VERSION}; upgrade annai"
+            )
         if "text" not in record:
             raise InputError('the row has no "text"; give what the user said under that name')
         text = cells.text_of(record["text"]) if version is None else str(record["text"])

@@ -57,7 +57,11 @@ def _labelled(summary: dict[str, Any]) -> Iterator[str]:
         count = summary["types"][str(kind.value)]
         line = f"  {kind.value}  {kind.description:<22}{count:>9,}{percent(count / summary['labelled']):>8}"
         handling = summary["out_of_scope"].get(str(kind.value)) if count else None
-        yield line + ("   {rejected:,} rejected, {triggered:,} triggered a task".format_map(handling) if handling else "")
+        yield line + (
+            "   {rejected:,} rejected, {triggered:,} triggered a task".format_map(handling)
+            if handling
+            else ""
+        )
     yield ""
     yield f"Task accuracy {percent(summary['task_accuracy'])} (type 1 of types 1 and 2)"
     yield f"Right task    {percent(summary['intent_accuracy'])} (types 1 and 3 of types 1 to 4)"

@@ -79,7 +79,9 @@ class Scores:
 
     def as_json(self) -> dict[str, Any]:
         types = self._types
-        errors = sorted((each for kept in self._errors.values() for each in kept.items()), key=lambda each: each[0].line)
+        errors = sorted(
+            (each for kept in self._errors.values() for each in kept.items()), key=lambda each: each[0].line
+        )
         return {
             "labelled": types.total(),
             "types": _by_number(types, list(Type)),

@@ -81,7 +81,7 @@ def _write_workbook(path: Path, existing: Path, columns: Sequence[str], added: _
     workbook = Workbook() if is_new else load_workbook(existing)
     if is_new:
         first = workbook.worksheets[0]
-        first.append(columns)
+        first.append(list(columns))
         first.freeze_panes = "A2"
         for cell in first[1]:
             first.column_dimensions[cell.coordinate[:-1]].width = 48 if cell.value == "text" else 18

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from annai.agent.loading import start_with_home
 from annai.agent.conversation import Choice, Message, Question, Turn
+from annai.agent.loading import start_with_home
 from annai.agent.plugin import Query
 from annai.agent.replay.rows import Row
 from annai.agent.replay.subject import Subject

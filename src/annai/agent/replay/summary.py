@@ -92,7 +92,9 @@ def replay(
                 to_review.extend(candidates := review.candidates(findings.corrections, to_review.listed()))
                 summary["added_to_review"] = len(candidates)
     except (sqlite3.OperationalError, OSError) as error:
-        raise AnnaiError(f"replay ran out of working space ({error}); set TMPDIR to a roomier folder") from error
+        raise AnnaiError(
+            f"replay ran out of working space ({error}); set TMPDIR to a roomier folder"
+        ) from error
     if outputs.html:
         write_report(outputs.html, summary)
     return summary
@@ -145,7 +147,9 @@ class _Findings:
                 self._logged_models[model] += 1
         if outcome.words:
             self._turned_down += 1
-            self._requests.add(utterance_key(outcome.text), Request(outcome.text, outcome.answer.intent, outcome.words))
+            self._requests.add(
+                utterance_key(outcome.text), Request(outcome.text, outcome.answer.intent, outcome.words)
+            )
         for correction in outcome.corrections:
             self._corrections += 1
             self.corrections.add(f"{correction.intent} {utterance_key(correction.text)}", correction)
@@ -156,7 +160,9 @@ class _Findings:
 
     def as_json(self) -> dict[str, Any]:
         logged = {"models": dict(self._logged_models)} | self._since_logged.as_json()
-        comparisons = ({"model": each.agent.model.id} | self._since_baseline.as_json() for each in self._baselines)
+        comparisons = (
+            {"model": each.agent.model.id} | self._since_baseline.as_json() for each in self._baselines
+        )
         return {
             "model": self._subject.agent.model.id,
             "rows": self.rows,
@@ -178,7 +184,8 @@ class _Findings:
         if withheld := sorted(self._subject.withheld & self._intents.keys()):
             yield f"The handlers of {', '.join(withheld)} were not called; --run-actions calls them."
         for failure in self._failures.items():
-            yield f"Turns that failed: {self._failures.total:,}. The first, on line {failure.line}: {failure.error}"
+            total = self._failures.total
+            yield f"Turns that failed: {total:,}. The first, on line {failure.line}: {failure.error}"
         for name, intent in self._scores.misspellings().items():
             yield f"The agent has no intent {name}, so its rows are of type 5. Is {intent} meant?"
 

@@ -69,6 +69,10 @@ def _from_words(text: str) -> datetime:
     plain = _ERA_YEAR.sub(lambda era: str(_ERAS[era[1]] + int(era[2].replace("元", "1"))), text)
     for pattern, replacement in _REWRITES:
         plain = pattern.sub(replacement, plain)
-    if (date := _YEAR_LAST.match(plain)) and int(date[1]) != int(date[2]) and max(map(int, date.groups())) <= 12:
+    if (
+        (date := _YEAR_LAST.match(plain))
+        and int(date[1]) != int(date[2])
+        and max(map(int, date.groups())) <= 12
+    ):
         raise InputError(f"in the time {text!r}, day and month could be either way round; put the year first")
     return parser.parse(plain, default=_ANY_DAY, tzinfos=_ZONES)
