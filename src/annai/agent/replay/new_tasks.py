@@ -1,5 +1,6 @@
 """Grouping the requests that the agent turned down into candidates for new tasks."""
 
+import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -16,7 +17,7 @@ from annai.nlu.discourse import CONTENT
 from annai.nlu.morphemes import morphemes
 
 _CLUSTERED = 1500
-_FARTHEST = 0.85
+_FARTHEST = 0.82
 """The mean cosine distance up to which groups merge."""
 _GROUPS, _EXAMPLES, _LABEL_WORDS = 30, 8, 3
 _INTENT_WEIGHT = 0.5
@@ -90,14 +91,15 @@ def request_words(step: Step, subject: Subject, kind: Type | None) -> tuple[str,
 class _Group:
     rows: int = 0
     distinct: int = 0
-    examples: list[dict[str, Any]] = field(default_factory=list)
+    examples: list[tuple[float, str, int]] = field(default_factory=list)
     intents: Counter[str] = field(default_factory=Counter)
 
-    def add(self, request: Request, count: int) -> None:
+    def add(self, request: Request, count: int, likeness: float) -> None:
+        """The examples are the most typical and frequent requests."""
         self.rows, self.distinct = self.rows + count, self.distinct + 1
         self.intents[request.intent] += count
-        if len(self.examples) < _EXAMPLES:
-            self.examples.append({"text": request.text, "rows": count})
+        push = heapq.heappush if len(self.examples) < _EXAMPLES else heapq.heappushpop
+        push(self.examples, (likeness * math.log1p(count), request.text, count))
 
 
 def candidate_tasks(requests: Tally[Request]) -> list[dict[str, Any]]:
@@ -114,9 +116,11 @@ def candidate_tasks(requests: Tally[Request]) -> list[dict[str, Any]]:
 
     groups: dict[int, _Group] = defaultdict(_Group)
     for rank, (request, count) in enumerate(requests.ranked()):
-        nearest = clusters[rank] if rank < len(clusters) else _nearest(weigh(request), centres_with)
+        vector = weigh(request)
+        nearest = clusters[rank] if rank < len(clusters) else _nearest(vector, centres_with)
         if nearest is not None:
-            groups[nearest].add(request, count)
+            likeness = sum(weight * centres[nearest].get(term, 0) for term, weight in vector.items())
+            groups[nearest].add(request, count, likeness)
     largest = sorted(groups.items(), key=lambda item: -item[1].rows)[:_GROUPS]
     return [
         {
@@ -124,7 +128,9 @@ def candidate_tasks(requests: Tally[Request]) -> list[dict[str, Any]]:
             "rows": group.rows,
             "distinct": group.distinct,
             "understood_as": group.intents.most_common(1)[0][0],
-            "examples": group.examples,
+            "examples": [
+                {"text": text, "rows": rows} for _, text, rows in sorted(group.examples, reverse=True)
+            ],
         }
         for cluster, group in largest
         if group.rows > 1

@@ -72,7 +72,8 @@ class Outcome(NamedTuple):
                 row[name] = change.before._asdict() | {"differs": change.fields, "verdict": change.verdict}
         return row | ({"error": self.error} if self.error else {})
 
-    def redacted(self, redactor: Redactor) -> "Outcome":
+    def redacted(self, redactor: Redactor, alias: str) -> "Outcome":
+        """The conversation gets an alias, since its id can be a phone number."""
         mask, masks, label = redactor.text, redactor.texts, self.label
         logged, baseline = (
             change and change._replace(before=change.before.redacted(redactor))
@@ -80,7 +81,7 @@ class Outcome(NamedTuple):
         )
         text = mask(self.text)
         return self._replace(
-            conversation=mask(self.conversation),
+            conversation=self.conversation and alias,
             previous=mask(self.previous),
             text=text,
             answer=self.answer.redacted(redactor),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import Any
 
 import marisa_trie
@@ -11,28 +12,36 @@ from annai.corpora.addresses import address_entries
 from annai.nlu.morphemes import Morpheme, morphemes
 from annai.nlu.normalize import fold, key_of, normalize
 from annai.nlu.numerals import SINGLE_DIGIT, digits
+from annai.nlu.preprocess import NOMINAL
 
 MASKS = {"address": "〔住所〕", "postal_code": "〔郵便番号〕", "phone": "〔電話番号〕"}
 _LINK_MASK = "〔リンク〕"
 _LINK = re.compile(r"(?:https?://|geo:|tel:)[!-~]+", re.IGNORECASE)
 _COORDINATES = frozenset({"lat", "lon", "lng", "latitude", "longitude"})
 
-# All patterns apply to folded text.
+# The patterns apply to normalised text, in lower case and mostly folded to hiragana.
 _NUMBER = "[0-9〇零一二三四五六七八九十百千]{1,8}"
 _SAID = rf"(?:{_NUMBER}|(?:{SINGLE_DIGIT}|いっ|はっ|じゅ[うっ]|ひゃく){{1,4}})"
 _GAP = "(?:[-ー~〜の ().,、・/_]|はいふん|えー+っ?と?)"
+_NO_UNIT = "(?![0-9分時件個円人軒号線番年月日泊kmきめキメ])"
+_BARE_NUMBER = re.compile(f"(?<![0-9])[0-9]+{_NO_UNIT}")
+_PARTICLE = re.compile("(?<![ぁ-ゖー])[にご]+$")
+_POSTAL_DIGITS = 7
 _CODE = re.compile(rf"[+(〒]*{SINGLE_DIGIT}(?:{_GAP}{{0,3}}{SINGLE_DIGIT}){{6,}}")
 _ANNOUNCED_CODE = re.compile(rf"(?<=番号[はが])(?:{_SAID}{_GAP}?){{3,}}")
 _BLOCK = re.compile(
     rf"(?:{_SAID}(?:丁目|ちょうめ|番地|ばんち|号室|号棟)|{_NUMBER}(?:番|条|[-ーの])(?={_NUMBER})"
-    rf"|(?<=[町村字]){_NUMBER}(?![0-9分時件個円人軒kmきめ]))"
+    rf"|(?<=[町村字]){_NUMBER}{_NO_UNIT})"
     rf"(?:[-ーの、,]?{_SAID}(?:丁目|番地?|号室?|ばんち?|ごう|階|f)?)*"
     r"|[a-z]+-(?:ku|shi|cho|machi|ken|chome)\b"
     r"|[0-9]{1,6} (?:[a-z0-9.]+ ){1,3}(?:street|st|avenue|ave|road|rd|boulevard|blvd|lane|drive)\b"
 )
+_REMEMBERED = 64
 _SHORTEST_READING = 5
 _KANA = re.compile("[ぁ-ゖー]+")
-_NOMINAL = frozenset({"名詞", "接頭辞", "接尾辞"})
+_NAMES = ("地名", "人名")
+_JOINTS = ("の", "、", ",", "上る", "下る", "入る")
+_BUILDINGS = ("マンション", "アパート", "ハイツ", "コーポ", "メゾン", "荘", "団地", "ビル")
 _NEVER_IN_ADDRESSES = frozenset(
     {"周辺", "近く", "付近", "辺り", "あたり", "方面", "住所", "自宅", "目的", "電話", "番号", "郵便"}
 )
@@ -49,7 +58,7 @@ class Redactor:
     def remember(self, entity: str, *spellings: str) -> None:
         if entity in MASKS:
             self._known.update(dict.fromkeys(filter(None, map(key_of, spellings)), entity))
-            while len(self._known) > 64:
+            while len(self._known) > _REMEMBERED:
                 del self._known[next(iter(self._known))]
 
     def text(self, text: str) -> str:
@@ -99,19 +108,27 @@ def _private_spans(text: str, known: Sequence[tuple[str, str]]) -> Iterator[_Spa
     key = fold(text)
     for spelling, entity in known:
         yield from ((*found.span(), entity) for found in re.finditer(re.escape(spelling), key))
-    codes = [found.span() for pattern in (_CODE, _ANNOUNCED_CODE) for found in pattern.finditer(key)]
+    codes = [_extent(found) for pattern in (_CODE, _ANNOUNCED_CODE) for found in pattern.finditer(key)]
     for start, end in codes:
-        count = sum(map(str.isdigit, digits(key[start:end].rstrip("にご"))))
-        yield start, end, "postal_code" if count == 7 else "phone"
-    seeds = [
-        found.span()
-        for found in _BLOCK.finditer(key)
-        if not any(start <= found.start() < end for start, end in codes)
-    ]
+        count = sum(map(str.isdigit, digits(key[start:end])))
+        yield start, end, "postal_code" if count == _POSTAL_DIGITS else "phone"
+    numbers = [*map(_extent, _BLOCK.finditer(key)), *_numbers_of_towns(text)]
+    seeds = [seed for seed in numbers if not any(start <= seed[0] < end for start, end in codes)]
     names = address_names()
     seeds += [(start, start + len(name)) for start in range(len(key)) for name in names.prefixes(key[start:])]
-    if seeds:
-        yield from ((*_widened(text, start, end), "address") for start, end in seeds)
+    yield from ((*_widened(text, start, end), "address") for start, end in seeds)
+
+
+def _extent(found: re.Match[str]) -> tuple[int, int]:
+    """Without a closing に, which after written digits is a particle and no 2."""
+    return found.start(), found.start() + len(_PARTICLE.sub("", found[0]))
+
+
+def _numbers_of_towns(text: str) -> Iterator[tuple[int, int]]:
+    """A bare number right after a name, as in 山田1234."""
+    for found in _BARE_NUMBER.finditer(text):
+        if any(last == found.start() and word.kind in _NAMES for _, last, word in _words(text)):
+            yield found.span()
 
 
 def _widened(text: str, start: int, end: int) -> tuple[int, int]:
@@ -120,10 +137,18 @@ def _widened(text: str, start: int, end: int) -> tuple[int, int]:
     for first, last, word in reversed(words):
         if first < start <= last + text.startswith(" ", last) and _may_be_in_an_address(word):
             start = first
-    for first, last, word in words:
-        if first - text.startswith(" ", end) <= end < last and _may_be_in_an_address(word):
+    for index, (first, last, word) in enumerate(words):
+        if first - text.startswith(" ", end) <= end < last and (
+            _may_be_in_an_address(word) or (word.surface in _JOINTS and _goes_on(words[index + 1 :]))
+        ):
             end = last
     return start, end
+
+
+def _goes_on(words: Sequence[tuple[int, int, Morpheme]]) -> bool:
+    """Whether the next nouns hold a name or a number: 世田谷区の桜新町, but not 世田谷区のカフェ."""
+    nouns = takewhile(_may_be_in_an_address, (word for _, _, word in words))
+    return any(word.kind in ("地名", "数詞") or word.surface in _BUILDINGS for word in nouns)
 
 
 @lru_cache(maxsize=16)
@@ -136,7 +161,7 @@ def _words(text: str) -> list[tuple[int, int, Morpheme]]:
 
 
 def _may_be_in_an_address(word: Morpheme) -> bool:
-    return (word.pos in _NOMINAL or word.surface in "-ー・#") and word.surface not in _NEVER_IN_ADDRESSES
+    return (word.pos in NOMINAL or word.surface in "-ー・#") and word.surface not in _NEVER_IN_ADDRESSES
 
 
 def _merged(spans: Iterable[_Span]) -> list[_Span]:

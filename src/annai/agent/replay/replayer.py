@@ -43,7 +43,7 @@ class Replayer:
         conversation = None
         for row in rows:
             if row.is_restart or not row.conversation or row.conversation != conversation:
-                conversation, previous = row.conversation, None
+                conversation, first_line, previous = row.conversation, row.line, None
                 finder, redactor = CorrectionFinder(subjects[0]), Redactor()
                 for player in players:
                     player.start(row)
@@ -56,7 +56,7 @@ class Replayer:
                 outcome = outcome._replace(since_baseline=change)
             if self.redact:
                 _remember_private(redactor, steps)
-                outcome = outcome.redacted(redactor)
+                outcome = outcome.redacted(redactor, f"from line {first_line}")
             previous = row.text
             yield outcome
 

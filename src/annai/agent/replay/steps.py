@@ -18,7 +18,7 @@ class Heard(NamedTuple):
     query: Query
     surface: str
     counts: bool
-    """False for a measure and for a query of an earlier turn, which a label may list or leave out."""
+    """False for what a label may list or leave out: a measure, an unused name, an earlier turn's query."""
 
 
 class Step(NamedTuple):
@@ -67,7 +67,7 @@ class Player:
         for query in turn.call.queries:
             place = next((index for index, (each, _) in enumerate(said) if each == query), None)
             surface = self._surface_of(query, turn, understanding) if place is None else said.pop(place)[1]
-            counts = surface is not None and query.entity not in MEASURES
+            counts = surface is not None and self.subject.takes(turn.intent, query.entity)
             yield Heard(query, surface or self._surfaces.get(query, str(query.value)), counts)
         if isinstance(question, Choice) and question.holds(turn.call):  # 広島 in 「広島のほう」
             yield from (Heard(query, surface, False) for query, surface in said)

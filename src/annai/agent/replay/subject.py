@@ -7,10 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from annai.agent import carnav
 from annai.agent.loading import load_agent
 from annai.agent.plugin import Plugin, Reply, Request, Task
 from annai.agent.policy import CONVERSATIONAL
 from annai.agent.runtime import Agent, tasks_of
+from annai.nlu.patterns import MEASURES
 
 
 class Subject:
@@ -25,6 +27,13 @@ class Subject:
         )
         """The tasks whose handlers are not called."""
         self.agent = Agent(agent.model, [self._disarmed(plugin) for plugin in agent.plugins])
+
+    def takes(self, intent: str, entity: str) -> bool:
+        """Whether an entity is a query of a task. The car's tasks declare a slot for all that they use."""
+        task = self.tasks[intent]
+        if task.background or not (task.slots or task.plugin == carnav.plugin.name):
+            return entity not in MEASURES
+        return entity not in MEASURES and any(entity in slot.entities for slot in task.slots)
 
     def _disarmed(self, plugin: Plugin[Any]) -> Plugin[Any]:
         twin = copy.copy(plugin)
