@@ -12,7 +12,10 @@ T = TypeVar("T")
 def guarded(job: Callable[[], T], timeout: float | None) -> T:
     """The job's result, or its exception, or a `TimeoutError`."""
     if timeout is None:
-        return job()
+        try:
+            return job()
+        except SystemExit as stop:
+            raise RuntimeError(f"the handler raised {stop!r}") from stop
     results: list[T] = []
     errors: list[BaseException] = []
 

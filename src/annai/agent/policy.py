@@ -175,10 +175,14 @@ class Policy:
     def _continuation(self, last: Call, understanding: Understanding) -> str | None:
         """The task that 「もっと大きく」 means after `last`, when the text does not say what to enlarge."""
         previous, best = self._tasks[last.intent], self._tasks.get(understanding.intent.name)
-        if not (previous.topic and best and best.repeatable) or best.topic == previous.topic:
+        if not (previous.topic and best and best.repeatable):
             return None
         if any(token.word.pos == "名詞" and not token.senses for token in understanding.utterance.tokens):
             return None
+        if best.topic == previous.topic:
+            # The topic cannot settle a close call between two of its own tasks.
+            rivals = [self._tasks.get(name) for name, _ in understanding.ranking[1:2]]
+            return best.intent if any(rival and rival.topic != best.topic for rival in rivals) else None
         for name, confidence in understanding.ranking:
             task = self._tasks.get(name)
             if task and task.repeatable and task.topic == previous.topic:
