@@ -31,7 +31,11 @@ class Recipe:
         return hashlib.sha256(f"{self.to_json()}{stamps!a}".encode()).hexdigest()[:20]
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self), default=str)
+        """Without the examples' sources, which have no bearing on the model."""
+        fields = asdict(
+            self, dict_factory=lambda pairs: {name: value for name, value in pairs if name != "source"}
+        )
+        return json.dumps(fields, default=str)
 
     @classmethod
     def from_json(cls, text: str) -> "Recipe":

@@ -16,7 +16,7 @@ from annai.errors import InputError
 if TYPE_CHECKING:
     from annai.agent.learning import Learner, Lesson
 
-_MISSES_LISTED = 10
+_LISTED = 10
 
 
 def learn(
@@ -101,7 +101,9 @@ def _described(lesson: "Lesson", learner: "Learner", regression: Path | None) ->
         yield f"Nothing to learn; model {lesson.before} stays.{advice}"
         return
     yield f"The retrained model understands {lesson.new - len(lesson.still_missed):,} of the new ones."
-    yield from (f"  still missed: {text!r}" for text in lesson.still_missed[:_MISSES_LISTED])
+    yield from (f"  still missed: {text!r}" for text in lesson.still_missed[:_LISTED])
+    for text, old, new in lesson.overruled[:_LISTED]:
+        yield f"  check this one: {text!r} is labelled {new}, but the old model was sure of {old}"
     name = regression or "training data that the old model gets clearly right"
     yield f"Regression set ({name}): " + "{compared:,} rows, {fixed:,} fixed, {broken:,} broken.".format_map(
         changes

@@ -137,7 +137,5 @@ class ModelLearner:
 
 
 def _copy(model: Path, target: Path) -> None:
-    """Files of the user's in the target folder stay."""
     with staged(target) as draft:
-        for folder in filter(Path.is_dir, (target, model)):
-            shutil.copytree(folder, draft, dirs_exist_ok=True)
+        shutil.copytree(model, draft)

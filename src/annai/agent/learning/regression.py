@@ -1,7 +1,9 @@
 """Whether a retrained model is worse than the one in service."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from annai.agent.replay import Source
@@ -15,21 +17,43 @@ from annai.corpora import Example, read_dataset
 from annai.corpora.files import plain_name
 from annai.corpora.folders import YAML_SUFFIXES
 from annai.errors import DataError
-from annai.nlu import Model
+from annai.nlu import FALLBACK, Model
 
-# Any retraining moves a few borderline examples either way. It does not move one that was this clear.
-_CLEAR = 0.8
+# Any retraining moves a few borderline examples either way, which says nothing about what was learned.
+_BORDERLINE_SHARE = 0.1
+_CLEAR = 0.99
 
 
 def default_rows(model: Model, written: Sequence[Example], learned: Iterable[Example]) -> list[Row]:
-    """The training examples that the model is clear about, and those learned before that it gets right."""
-    rows: list[Row] = []
-    for examples, least in ((written, _CLEAR), (learned, 0.0)):
-        for example in examples:
-            intent = model.parse(example.text).intent
-            if intent.name == example.intent and intent.confidence >= least:
-                rows.append(Row(len(rows) + 1, example.text, label=Label(example.intent)))
-    return rows
+    """The training examples that the model is clear about, and those learned before that it gets right.
+
+    Left out is the least confident tenth, but never more than half of an intent.
+    """
+    understood = list(_understood(model, written))
+    confidences = defaultdict(list)
+    for example, confidence in understood:
+        confidences[example.intent].append(confidence)
+    ranked = sorted(confidence for _, confidence in understood) or [_CLEAR]
+    clear = min(_CLEAR, ranked[int(_BORDERLINE_SHARE * len(ranked))])
+    least = {intent: min(clear, median(values)) for intent, values in confidences.items()}
+    examples = [example for example, confidence in understood if confidence >= least[example.intent]]
+    examples += [example for example, _ in _understood(model, learned)]
+    return [Row(number, each.text, label=Label(each.intent)) for number, each in enumerate(examples, 1)]
+
+
+def overruled(model: Model, examples: Iterable[Example]) -> Iterator[tuple[str, str, str]]:
+    """Text, intent and new label, where a label contradicts what the model is sure of."""
+    for example in examples:
+        name, confidence = model.parse(example.text).intent
+        if name not in (example.intent, FALLBACK, *model.rejection.background) and confidence >= _CLEAR:
+            yield example.text, name, example.intent
+
+
+def _understood(model: Model, examples: Iterable[Example]) -> Iterator[tuple[Example, float]]:
+    for example in examples:
+        name, confidence = model.parse(example.text).intent
+        if name == example.intent:
+            yield example, confidence
 
 
 def given_rows(path: Path, model: Model, accepted: Iterable[Example]) -> list[Row]:

@@ -27,6 +27,8 @@ class Lesson:
     """Accepted rows that were left out for holding a redaction mask."""
     still_missed: tuple[str, ...] = ()
     """The new examples whose intent the retrained model still does not give."""
+    overruled: tuple[tuple[str, str, str], ...] = ()
+    """Text, intent and new label, where a label contradicts what the old model was sure of."""
     before: str
     after: str
     """The ids of the model that was in service, and of the retrained one."""
@@ -92,6 +94,7 @@ def learn(
                 still_missed=tuple(
                     each.text for each in new if retrained.parse(each.text).intent.name != each.intent
                 ),
+                overruled=tuple(regression.overruled(model, new)),
                 after=retrained.id,
                 regression=changes,
             )

@@ -14,32 +14,10 @@ from annai.corpora.spans import Span, span_from_json
 from annai.errors import InputError
 from annai.nlu.normalize import fold, key_of, normalize
 
-_YES = frozenset(
-    [
-        "1",
-        "1.0",
-        "true",
-        "t",
-        "yes",
-        "y",
-        "on",
-        "ok",
-        "はい",
-        "真",
-        "あり",
-        "有",
-        "有り",
-        "○",
-        "〇",
-        "◯",
-        "●",
-        "◎",
-        "✓",
-        "✔",
-        "☑",
-        "レ",
-    ]
-)
+_YES = frozenset({
+    "1", "1.0", "true", "t", "yes", "y", "on", "ok", "はい", "真", "あり", "有", "有り", "○", "〇",
+    "◯", "●", "◎", "✓", "✔", "☑", "レ",
+})  # fmt: skip
 _NO = frozenset(["0", "0.0", "false", "f", "no", "n", "off", "ng", "いいえ", "偽", "✕", "✗", "×", "☐"])
 _NOTHING = frozenset(["", *["-", "ー", "―", "—", "nan", "null", "none", "n/a", "#n/a", "なし", "無し", "無"]])
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")

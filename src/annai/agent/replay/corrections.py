@@ -19,6 +19,7 @@ _REMEMBERED = 3
 # A correction word this early takes back the last turn; a later one, part of the same message.
 _OPENING_LENGTH = 8
 _PLAUSIBLE_RANKS = 3
+_CLEAR = 0.95
 
 
 class Correction(NamedTuple):
@@ -71,7 +72,10 @@ class CorrectionFinder:
                 asked = (each for each in self._recent if each.row.text == question.about)
                 yield from ((each, "choice") for each in list(asked)[-1:])
         elif _is_objection(last):
-            yield from ((each, "denial") for each in before[-1:] if not _is_objection(each))
+            for denied in before[-1:]:
+                # A no to a question about a clear request is a change of mind.
+                if not (_is_objection(denied) or (last.question and _is_clear(denied))):
+                    yield denied, "denial"
         elif _opens_with_correction(step):
             yield last, "correction"
         elif not step.is_answer:
@@ -107,6 +111,10 @@ def _pause(earlier: Step, later: Step) -> float:
 
 def _is_objection(step: Step) -> bool:
     return step.turn.intent in _OBJECTIONS
+
+
+def _is_clear(step: Step) -> bool:
+    return step.turn.understanding is not None and step.turn.understanding.intent.confidence >= _CLEAR
 
 
 def _opens_with_correction(step: Step) -> bool:
