@@ -60,6 +60,7 @@ class Log:
     path: Path
     intents: IntentNames
     _torn: Earliest[int] = field(default_factory=lambda: Earliest(_LINES_NAMED), init=False)
+    _empty: Earliest[int] = field(default_factory=lambda: Earliest(1), init=False)
     _unspoken: Earliest[int] = field(default_factory=lambda: Earliest(1), init=False)
 
     def __iter__(self) -> Iterator[Row]:
@@ -73,8 +74,12 @@ class Log:
             try:
                 if is_rasa(record):
                     yield from rasa_rows(line, record, lambda line: self._unspoken.add(line, line))
-                else:
-                    yield self._row(line, record)
+                    continue
+                row = self._row(line, record)
+                if not (row.text or is_ours):
+                    self._empty.add(line, line)
+                if row.text or row.conversation or row.label:
+                    yield row
             except InputError as error:
                 raise DataError(self.path, str(error), line) from error
 
@@ -82,6 +87,8 @@ class Log:
         if self._torn.total:
             lines = ", ".join(map(str, self._torn.items())) + ", …" * (self._torn.total > _LINES_NAMED)
             yield f"{self.path.name}: left out line {lines}, cut short while it was being written."
+        for line in self._empty.items():
+            yield f"Rows with no text: {self._empty.total:,}. The first is on line {line}."
         if self._unspoken.total:
             yield f"Left out {self._unspoken.total:,} of Rasa's button payloads and triggered intents."
 

@@ -1,7 +1,7 @@
 """The figures of a labelled log."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 from typing import Any
 
@@ -25,6 +25,7 @@ _Cell = tuple[str, str]
 class Scores:
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
+        self._has_queries = False
         self._types: Counter[Type] = Counter()
         self._triggered: Counter[Type] = Counter()
         self._by_task: dict[str, Counter[Type]] = defaultdict(Counter)
@@ -39,6 +40,7 @@ class Scores:
         if label is None or kind is None:
             return
         self._types[kind] += 1
+        self._has_queries |= bool(label.queries)
         gold, taken = self._cell(outcome, label, kind)
         self._confusion[gold][taken] += 1
         if kind.in_scope:
@@ -70,12 +72,14 @@ class Scores:
         elif intent in self._subject.real_tasks:
             self._passing["wrong" if kind.in_scope else "triggered"][step] += 1
 
-    def misspellings(self) -> dict[str, str]:
-        """Gold intents that the agent does not have, with the one that each resembles."""
+    def notes(self) -> Iterator[str]:
+        """Signs that the labels do not say what was meant."""
+        if self._types[Type.QUERY_WRONG] and not self._has_queries:
+            yield "Every row's queries are empty. If they were not labelled, remove the column."
         known = sorted(self._subject.in_scope)
-        unknown = self._unknown.keys() - self._subject.tasks.keys()
-        near = {name: get_close_matches(name, known, 1, _MISSPELLING) for name in sorted(unknown)}
-        return {name: matches[0] for name, matches in near.items() if matches}
+        for name in sorted(self._unknown.keys() - self._subject.tasks.keys()):
+            for intent in get_close_matches(name, known, 1, _MISSPELLING):
+                yield f"The agent has no intent {name}, so its rows are of type 5. Is {intent} meant?"
 
     def as_json(self) -> dict[str, Any]:
         types = self._types

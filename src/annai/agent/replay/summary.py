@@ -186,8 +186,7 @@ class _Findings:
         for failure in self._failures.items():
             total = self._failures.total
             yield f"Turns that failed: {total:,}. The first, on line {failure.line}: {failure.error}"
-        for name, intent in self._scores.misspellings().items():
-            yield f"The agent has no intent {name}, so its rows are of type 5. Is {intent} meant?"
+        yield from self._scores.notes()
 
     def close(self) -> None:
         for tally in (self.doubts, self.corrections, self._requests):

@@ -22,6 +22,7 @@ _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"\([月火水木金土日]\)|[月火水木金土日]曜日?", " "),
+        (r"^(\d\d?)\.(\d\d?)\.(\d{4})", r"\3/\2/\1"),  # with dots, the day always comes first
         (r"(\d+) ?[年.] ?(\d+) ?[月.] ?(\d+) ?日?", r"\1/\2/\3 "),
         (r"(\d+)時(\d+)分(\d+)秒", r"\1:\2:\3"),
         (r"(\d+)時(\d+)分", r"\1:\2"),
@@ -69,10 +70,8 @@ def _from_words(text: str) -> datetime:
     plain = _ERA_YEAR.sub(lambda era: str(_ERAS[era[1]] + int(era[2].replace("元", "1"))), text)
     for pattern, replacement in _REWRITES:
         plain = pattern.sub(replacement, plain)
-    if (
-        (date := _YEAR_LAST.match(plain))
-        and int(date[1]) != int(date[2])
-        and max(map(int, date.groups())) <= 12
-    ):
-        raise InputError(f"in the time {text!r}, day and month could be either way round; put the year first")
+    if date := _YEAR_LAST.match(plain):
+        first, second = int(date[1]), int(date[2])
+        if first != second and max(first, second) <= 12:
+            raise InputError(f"the time {text!r} has day and month either way round; put the year first")
     return parser.parse(plain, default=_ANY_DAY, tzinfos=_ZONES)
