@@ -35,8 +35,8 @@ def _intents_first(name: str) -> tuple[bool, str]:
 def summary_lines(summary: dict[str, Any]) -> list[str]:
     """Users' words cannot steer the terminal: control characters become spaces."""
     lines = [
-        "{rows:,} rows in {conversations:,} conversations; {labelled:,} labelled, {rejected:,} rejected; "
-        "model {model}".format_map(summary),
+        "Rows: {rows:,} ({labelled:,} labelled, {rejected:,} rejected). Conversations: {conversations:,}. "
+        "Model: {model}".format_map(summary),
         *(_labelled(summary) if summary["labelled"] else ()),
         *_new_tasks(summary["new_tasks"]),
     ]

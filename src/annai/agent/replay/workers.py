@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import pickle
+import shutil
 import signal
 import sys
 import tempfile
@@ -46,7 +47,7 @@ def _in_parallel(rows: Iterator[tuple[bytes, bytes]], replayer: Replayer, jobs: 
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
     with tempfile.TemporaryDirectory(prefix="annai-replay-") as folder:
-        pool = ProcessPoolExecutor(jobs, context, _start_worker, (replayer,))
+        pool = ProcessPoolExecutor(jobs, context, _start_worker, (replayer, folder))
         waiting: deque[Future[Path]] = deque()
         try:
             for batch in _batches(rows, Path(folder)):
@@ -83,17 +84,19 @@ def _consumed(path: Path) -> Iterator[Any]:
     path.unlink()
 
 
-def _start_worker(replayer: Replayer) -> None:
+def _start_worker(replayer: Replayer, folder: str) -> None:
     global _replayer
     _replayer = replayer
     sys.stdout = sys.stderr  # a plugin's prints are not machine output
     signal.signal(signal.SIGINT, lambda *_: os._exit(1))
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=[folder], daemon=True).start()
 
 
-def _end_with_parent() -> None:
+def _end_with_parent(folder: str) -> None:
+    """A replay that is killed leaves no process behind, and no copy of the log."""
     if parent := multiprocessing.parent_process():
         parent.join()
+        shutil.rmtree(folder, ignore_errors=True)
         os._exit(1)
 
 
