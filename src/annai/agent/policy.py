@@ -192,7 +192,7 @@ class Policy:
     def _call(self, intent: str, understanding: Understanding) -> Call:
         entities = understanding.entities
         if intent != understanding.intent.name:
-            entities = self._model.extract(understanding.utterance, intent)
+            entities = self._model.extract(understanding, intent)
         queries = tuple([Query(entity.entity, entity.value) for entity in entities])
         return Call(intent, queries, understanding.text)
 

@@ -10,7 +10,10 @@ from typing import Any
 
 from annai import corpora, nlu
 from annai.agent.learned import emphasised
-from annai.corpora import Corpus, Example, Span
+from annai.corpora import Corpus, Example, Span, thesaurus
+
+SETTINGS = nlu.Settings(measures=True, noise=True, open_entities=("place",))
+"""An agent hears recognised speech, and place names that no dictionary holds."""
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,15 @@ class Recipe:
 
     def fingerprint(self) -> str:
         """Changes with the recipe, its files and the code that reads them. No large file is opened."""
-        code = [path for package in (corpora, nlu) for path in sorted(Path(package.__path__[0]).glob("*.py"))]
-        files = [*code, Path(__file__), *(path for corpus in self.corpora for path in corpus.files())]
+        code = [
+            path for package in (corpora, nlu) for path in sorted(Path(package.__path__[0]).rglob("*.py"))
+        ]
+        files = [
+            *code,
+            *thesaurus.FILES,
+            Path(__file__),
+            *(path for corpus in self.corpora for path in corpus.files()),
+        ]
         stamps = [
             (str(path), status.st_size, status.st_mtime_ns) for path in files for status in [path.stat()]
         ]
@@ -51,8 +61,7 @@ class Recipe:
         """All but the learned ones."""
         return chain(*(corpus.examples() for corpus in self.corpora), self.examples)
 
-    def train(self, on_step: Callable[[str], None], settings: nlu.Settings | None = None) -> nlu.Model:
-        settings = settings or nlu.Settings()
+    def train(self, on_step: Callable[[str], None], settings: nlu.Settings = SETTINGS) -> nlu.Model:
         return nlu.train(
             chain(self.written_examples(), emphasised(self.learned)),
             chain(*(corpus.entries() for corpus in self.corpora)),

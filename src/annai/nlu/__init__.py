@@ -1,8 +1,10 @@
 """Language understanding: text in, intent and entities out."""
 
 from annai.nlu.features import FeatureSettings
-from annai.nlu.model import MAX_TEXT_LENGTH, Model, Rejection
-from annai.nlu.training import Settings, train
+from annai.nlu.model import MAX_TEXT_LENGTH, Model
+from annai.nlu.rejection import Rejection
+from annai.nlu.settings import NetworkSettings, Settings
+from annai.nlu.training import train
 from annai.nlu.understanding import FALLBACK, Entity, Intent, Understanding
 
 __all__ = [
@@ -12,6 +14,7 @@ __all__ = [
     "FeatureSettings",
     "Intent",
     "Model",
+    "NetworkSettings",
     "Rejection",
     "Settings",
     "Understanding",

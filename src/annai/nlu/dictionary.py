@@ -1,6 +1,7 @@
 """Names and their variants in a memory-mapped trie, so that size costs neither start-up nor a turn."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ class Sense(NamedTuple):
 
     category: str
     value: str | int | float
+    """Empty for the match of a regex, which stands for itself."""
 
     @property
     def entity(self) -> str:
@@ -38,6 +40,23 @@ class Dictionary:
 
     def save(self, path: Path) -> None:
         self._trie.save(str(path))
+
+    def to_bytes(self) -> bytes:
+        data: bytes = self._trie.tobytes()
+        return data
+
+    def replacing(self, entries: Iterable[Entry]) -> "Dictionary":
+        """A dictionary with these entries in place of all that this one has in their categories."""
+        entries = list(entries)
+        replaced = {entry.category for entry in entries}
+        senses = (record.split(_SEPARATOR) for record in self._trie if _SEPARATOR in record)
+        kept = (
+            record
+            for key, category, name in senses
+            if category not in replaced
+            for record in (key, _SEPARATOR.join((key, category, name)))
+        )
+        return Dictionary(marisa_trie.Trie(chain(kept, _records(entries)), num_tries=1))
 
     def keys_starting(self, folded: str) -> list[str]:
         """The keys that the text starts with, shortest first."""

@@ -21,7 +21,7 @@ _SECONDS = {
 _SHORT_READING = re.compile(r"(?P<four>[よし])$|(?<![ろゃ])く$")
 
 NOT_AFTER_A_NUMERAL = "(?<![0-9〇零一二三四五六七八九十百千万数何第])(?<![0-9][.,])"
-_JAPANESE_AMOUNT = rf"(?:[十百千]?{WRITTEN}|{SPOKEN}|(?:じゅう|にじゅう)?[よく](?=じかん))"
+_JAPANESE_AMOUNT = rf"(?:{WRITTEN}|{SPOKEN}|(?:じゅう|にじゅう)?[よく](?=じかん))"
 _JAPANESE_UNIT = "(?:時間|じかん|分|[ふぷ]ん|秒|びょう(?!いん|き)|日間|週間|しゅうかん)"
 _HALF = "(?:半(?![分額径])|はん(?![たぶ]))"
 _JAPANESE_TERM = rf"{_JAPANESE_AMOUNT} ?{_JAPANESE_UNIT}(?:間|かん(?![じた]))?{_HALF}?"

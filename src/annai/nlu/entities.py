@@ -1,44 +1,73 @@
-"""Entities with their offsets and canonical values, from the CRF, the dictionaries and the patterns."""
+"""Where the entities of an utterance are, according to the dictionaries, the patterns and the CRF."""
 
 import re
-import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from annai.nlu.dictionary import Dictionary, Sense
 from annai.nlu.discourse import core, is_retracted
-from annai.nlu.extractor import Run
-from annai.nlu.numerals import WRITTEN, value_of
+from annai.nlu.durations import DURATION
+from annai.nlu.english_numerals import ENGLISH_NUMBER
 from annai.nlu.patterns import MEASURES
 from annai.nlu.preprocess import NOMINAL, Token, Utterance
-from annai.nlu.understanding import Entity, Understanding
+from annai.nlu.times import find_times
+from annai.nlu.understanding import Understanding
+from annai.nlu.values import BUILT_IN_KINDS
 
-# Block and route numbers. Other kanji numerals belong to names: 六本木, 一番町.
-_NUMBERED = re.compile(
-    rf"(?<![0-9]){WRITTEN}(?=丁目|番地|番(?![町丁])|号|[の-][0-9〇一二三四五六七八九十])"
-    rf"|(?:(?<=丁目)|(?<=[0-9一二三四五六七八九十][の-])){WRITTEN}$"
-)
 _HIRAGANA = re.compile("[ぁ-ゖ]")
 _ALSO_IN_NAMES = frozenset({"の", "-", "・", "ここ", "そこ"})
-_SPACE_BESIDE_JAPANESE = re.compile(r"\s+(?![0-9A-Za-z])|(?<![0-9A-Za-z])\s+|[\x00-\x1f\ud800-\udfff]")
 
 
-def matched_runs(utterance: Utterance, entities: Collection[str] | None = None) -> Iterator[Run]:
-    """The dictionary words and patterns that the speaker has not taken back, of these entities or of all."""
-    for index, token in enumerate(utterance.tokens):
-        for sense in token.senses:
-            if (entities is None or sense.entity in entities) and not _is_replaced(utterance, index):
-                yield Run(sense.entity, index, index + 1)
-                break
+class Tag(NamedTuple):
+    entity: str
+    role: str | None = None
+    group: str | None = None
 
 
-def with_measures(utterance: Utterance, runs: Sequence[Run]) -> list[Run]:
-    """The runs, and the numbers and quantities outside them."""
-    measures = [
-        measure
-        for measure in matched_runs(utterance, MEASURES)
-        if not any(run.first <= measure.first < run.stop for run in runs)
+class Run(NamedTuple):
+    """An entity at `start:end` of the normalised text."""
+
+    start: int
+    end: int
+    tags: Sequence[Tag]
+    """Usually one, but a span can be labelled as several things."""
+
+
+def listed_runs(utterance: Utterance) -> Iterator[Run]:
+    """The dictionary words, regexes and codes that the speaker has not taken back, once for each entity."""
+    named = [token for token in utterance.tokens if token.senses]
+    for token in named:
+        if token is named[-1] or not is_retracted(utterance, token):
+            for sense in token.senses:
+                if sense.category not in MEASURES:
+                    yield Run(token.start, token.end, (Tag(sense.entity),))
+
+
+def measure_runs(utterance: Utterance) -> Iterator[Run]:
+    """Dates, times, numbers and quantities. Where they overlap, the first is the best."""
+    key = utterance.key
+    for start, end, kind in find_times(key):
+        yield Run(start, end, (Tag(kind),))
+    quantities = [
+        Run(token.start, token.end, (Tag(token.senses[0].category),))
+        for token in utterance.tokens
+        if token.senses and token.senses[0].category in MEASURES
     ]
-    return sorted([*runs, *measures], key=lambda run: run.first)
+    if key.isascii() or any(run.tags[0].entity == "duration" for run in quantities):
+        yield from (Run(*found.span(), (Tag("duration"),)) for found in re.finditer(DURATION, key))
+    yield from quantities
+    if key.isascii():
+        yield from (Run(*found.span(), (Tag("number"),)) for found in re.finditer(ENGLISH_NUMBER, key))
+
+
+def without_overlaps(runs: Iterable[Run]) -> list[Run]:
+    """In the order of the text, leaving out each run that overlaps an earlier one."""
+    kept = []
+    taken: set[int] = set()
+    for run in runs:
+        if taken.isdisjoint(positions := range(run.start, run.end)):
+            taken.update(positions)
+            kept.append(run)
+    return sorted(kept)
 
 
 def bare_run(understanding: Understanding, entities: Sequence[str]) -> Run | None:
@@ -52,51 +81,14 @@ def bare_run(understanding: Understanding, entities: Sequence[str]) -> Run | Non
     named = [entity.entity for entity in understanding.entities if (entity.start, entity.end) == span]
     if len(tokens) == 1:
         named += [sense.entity for sense in tokens[0].senses]
-    if not named or MEASURES.issuperset(named):
-        named = list(entities) if all(map(_may_be_in_a_name, tokens)) else []
-    return next((Run(entity, indices.start, indices.stop) for entity in named if entity in entities), None)
+    # A number or a date can be the answer to any question.
+    if all(entity in BUILT_IN_KINDS for entity in named) and all(map(_may_be_in_a_name, tokens)):
+        named += entities
+    entity = next((entity for entity in named if entity in entities), None)
+    return None if entity is None else Run(tokens[0].start, tokens[-1].end, (Tag(entity),))
 
 
 def _may_be_in_a_name(token: Token) -> bool:
     word = token.word
     is_babble = not word.known and _HIRAGANA.search(word.surface)
     return (word.pos in NOMINAL or word.surface in _ALSO_IN_NAMES) and not is_babble
-
-
-def entity_of(utterance: Utterance, run: Run, dictionary: Dictionary) -> Entity:
-    tokens = utterance.tokens[run.first : run.stop]
-    start, end = utterance.span(tokens[0], tokens[-1])
-    return Entity(run.entity, start, end, _value(utterance, tokens, run.entity, dictionary))
-
-
-def _is_replaced(utterance: Utterance, index: int) -> bool:
-    tokens = utterance.tokens
-    return any(token.senses for token in tokens[index + 1 :]) and is_retracted(utterance, tokens[index])
-
-
-def _value(
-    utterance: Utterance, tokens: Sequence[Token], entity: str, dictionary: Dictionary
-) -> str | int | float:
-    if len(tokens) == 1 and tokens[0].senses:
-        return _preferred(tokens[0].senses, entity).value
-    key = utterance.key[tokens[0].start : tokens[-1].end]
-    if senses := dictionary.senses(key):
-        return _preferred(senses, entity).value
-    pieces = []
-    position = utterance.span(tokens[0], tokens[0])[0]
-    for token in tokens:
-        end = utterance.span(token, token)[1]
-        # Inside a compound only a reading is replaced: よこはまえき西口, but not the セブン of セブンパーク.
-        is_reading = (
-            token.senses
-            and token.word.surface == token.word.reading
-            and token.senses[0].entity not in MEASURES
-        )
-        pieces.append(str(token.senses[0].value) if is_reading else utterance.text[position:end])
-        position = end
-    spelled = _SPACE_BESIDE_JAPANESE.sub("", unicodedata.normalize("NFKC", "".join(pieces)))
-    return _NUMBERED.sub(lambda numeral: str(value_of(numeral[0])), spelled)
-
-
-def _preferred(senses: Sequence[Sense], entity: str) -> Sense:
-    return next((sense for sense in senses if sense.entity == entity), senses[0])

@@ -10,6 +10,7 @@ from annai.nlu.discourse import CONTENT, Clauses, clauses, courtesy_start, is_ne
 from annai.nlu.morphemes import morphemes
 from annai.nlu.normalize import normalize
 from annai.nlu.preprocess import Token, Utterance
+from annai.nlu.traits import Traits
 
 Features = dict[str, float]
 
@@ -42,6 +43,7 @@ class Featurizer:
     settings: FeatureSettings
     word_classes: Mapping[str, str]
     """Lemmas with the name of their class."""
+    traits: Traits
 
     def __call__(self, utterance: Utterance) -> Features:
         """Punctuation is ignored, since one recogniser prints it and another does not.

@@ -12,8 +12,8 @@ from annai.nlu.normalize import fold
 
 # MeCab prints surface, three levels of part of speech, lemma and reading. One string for a whole text is
 # several times faster than fugashi's nodes, and cannot be overwritten by the next call as they can.
-_KNOWN = r"%m\t%f[0]\t%f[1]\t%f[2]\t%f[7]\t%f[17]\n"
-_UNKNOWN = r"%m\t%f[0]\t%f[1]\t%f[2]\t\t\n"
+_KNOWN = r"%m\t%f[0]\t%f[1]\t%f[2]\t%f[7]\t%f[17]\t%f[2]%f[3]%f[5]%f[12]\n"
+_UNKNOWN = r"%m\t%f[0]\t%f[1]\t%f[2]\t\t\t\n"
 _SYMBOLS = frozenset({"補助記号", "空白"})
 
 
@@ -27,6 +27,8 @@ class Morpheme(NamedTuple):
     kind: str
     """Its subdivision: 普通名詞, 格助詞 and so on, refined to 地名, 人名 or 副詞可能 where it can be."""
     known: bool = True
+    detail: str = ""
+    """The finest part of speech, the inflected form and the word's origin: 人名姓固, 連用形-一般和."""
 
 
 def morphemes(normalized: str) -> list[Morpheme]:
@@ -44,14 +46,14 @@ def _tagger() -> fugashi.GenericTagger:
 
 @lru_cache(maxsize=30_000)
 def _morpheme(line: str) -> Morpheme:
-    surface, pos, kind, detail, lemma, reading = line.split("\t")
-    if detail in ("地名", "人名", "副詞可能"):
-        kind = detail
+    surface, pos, kind, refined, lemma, reading, detail = line.split("\t")
+    if refined in ("地名", "人名", "副詞可能"):
+        kind = refined
     if pos in _SYMBOLS:
         # MeCab also calls a long-vowel mark or a small kana a symbol.
         pos = "感動詞" if surface.isalnum() else "記号"
     elif pos == "記号":
         pos = "名詞" if surface.isalnum() else pos
     return Morpheme(
-        surface, lemma.partition("-")[0] or surface, fold(reading or surface), pos, kind, bool(lemma)
+        surface, lemma.partition("-")[0] or surface, fold(reading or surface), pos, kind, bool(lemma), detail
     )

@@ -17,6 +17,7 @@ NOMINAL = frozenset({"名詞", "接頭辞", "接尾辞"})
 _LONG_READING = 5
 _HIRAGANA_RUN = re.compile(rf"[ぁ-ゖー]{{{_LONG_READING},}}")
 _HIRAGANA = re.compile("[ぁ-ゖー]+")
+_MID_WORD = re.compile("(?<=[a-z])[a-z]|(?<=[0-9])[0-9]")
 _KANJI_NUMERALS = frozenset("〇零一二三四五六七八九十百千")
 _START, _END = attrgetter("start"), attrgetter("end")
 
@@ -42,14 +43,19 @@ class Utterance(NamedTuple):
         return self.normalized.starts[first.start], self.normalized.ends[last.end - 1]
 
 
-def preprocess(text: str, dictionary: Dictionary) -> Utterance:
+def preprocess(
+    text: str, dictionary: Dictionary, regexes: Sequence[tuple[str, re.Pattern[str]]] = ()
+) -> Utterance:
     normalized = normalize(text)
     key = fold(normalized.text)
-    tokens = _tokenize(normalized.text, 0, len(key))
+    tokens = tokenize(normalized.text, 0, len(key))
     starting = {token.start: token for token in tokens}
     ending = {token.end: token for token in tokens}
 
     found: dict[tuple[int, int], list[Sense]] = {}
+    for category, regex in regexes:
+        for span in _whole_matches(regex, normalized.text):
+            found.setdefault(span, []).append(Sense(category, ""))
     for match in find_patterns(key):
         if _is_numeral(match, key, starting, ending):
             found.setdefault((match.start, match.end), []).append(match.sense)
@@ -60,12 +66,21 @@ def preprocess(text: str, dictionary: Dictionary) -> Utterance:
     return Utterance(text, normalized, key, tokens)
 
 
-def _tokenize(text: str, start: int, end: int) -> list[Token]:
+def tokenize(text: str, start: int, end: int) -> list[Token]:
     tokens = []
     for word in morphemes(text[start:end]):
         start = text.index(word.surface, start)
         tokens.append(Token(start, start := start + len(word.surface), word))
     return tokens
+
+
+def _whole_matches(regex: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
+    """The matches that do not start or end in the middle of a Latin word or a number."""
+    for found in regex.finditer(text):
+        if found[0].strip() == found[0] != "" and not any(
+            _MID_WORD.match(text, edge) for edge in found.span()
+        ):
+            yield found.span()
 
 
 def _is_numeral(match: Match, key: str, starting: dict[int, Token], ends: Container[int]) -> bool:
@@ -113,9 +128,8 @@ def _merged(
         parts = [token.word for token in _between(text, tokens, start, end)]
         senses = dictionary.senses(key[start:end]) + found[start, end]
         reading = "".join([part.reading for part in parts])
-        yield Token(
-            start, end, Morpheme(text[start:end], str(senses[0].value), reading, "名詞", "辞書"), senses
-        )
+        lemma = str(senses[0].value) or text[start:end]
+        yield Token(start, end, Morpheme(text[start:end], lemma, reading, "名詞", "辞書"), senses)
         position = end
     yield from _between(text, tokens, position, len(text))
 
@@ -124,5 +138,5 @@ def _between(text: str, tokens: list[Token], start: int, end: int) -> list[Token
     """The tokens of `start:end`, tokenised afresh if a match has cut through one."""
     inside = tokens[bisect_right(tokens, start, key=_END) : bisect_left(tokens, end, key=_START)]
     if inside and (inside[0].start < start or inside[-1].end > end):
-        return _tokenize(text, start, end)
+        return tokenize(text, start, end)
     return inside

@@ -1,6 +1,7 @@
 """What an utterance was understood to mean."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from annai.nlu.preprocess import Utterance
@@ -22,6 +23,12 @@ class Entity:
     start: int
     end: int
     value: str | int | float
+    role: str | None = None
+    group: str | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        fields = {"entity": self.entity, "start": self.start, "end": self.end, "value": self.value}
+        return fields | {name: label for name, label in [("role", self.role), ("group", self.group)] if label}
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +41,8 @@ class Understanding:
     negated: bool
     """Whether the text ends by forbidding something: 予約しないで."""
     utterance: Utterance = field(repr=False, compare=False)
+    now: datetime | None = field(default=None, repr=False, compare=False)
+    """The clock that the text was parsed with, if one was given."""
 
     @property
     def rejected(self) -> bool:
@@ -46,5 +55,5 @@ class Understanding:
             "text": self.text,
             "intent": self.intent._asdict(),
             "intent_ranking": [intent._asdict() for intent in ranking],
-            "entities": [asdict(entity) for entity in self.entities],
+            "entities": [entity.as_json() for entity in self.entities],
         }

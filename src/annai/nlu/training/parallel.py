@@ -14,7 +14,7 @@ T = TypeVar("T")
 def meanwhile(job: Callable[[], T]) -> Callable[[], T]:
     """Start `job` on another core, and return a function that waits for its result.
 
-    Threads would not do: CRFsuite and marisa-trie hold the GIL, and liblinear has one random state for a
+    Threads would not do: feature extraction and marisa-trie hold the GIL, and liblinear has one random state for a
     process. A fork shares the job's inputs at no cost. Where forking is unsafe, the job runs when asked for.
     """
     if sys.platform != "linux" or threading.active_count() > 1 or multiprocessing.current_process().daemon:

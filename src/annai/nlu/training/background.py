@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Container, Sequence
 
 from annai.corpora import Example
-from annai.nlu.augment import FEW_EXAMPLES
 from annai.nlu.morphemes import morphemes
 from annai.nlu.normalize import normalize
+from annai.nlu.training.augment import FEW_EXAMPLES
 
 _KEY_WORD_SHARE = 0.3
 _KEY_WORD_RARITY = 0.005

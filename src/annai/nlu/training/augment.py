@@ -5,6 +5,8 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from annai.corpora import Example, Span
 from annai.nlu.morphemes import morphemes
@@ -40,43 +42,51 @@ class Augmenter:
         spelled = "".join(name for entity in open_entities for name in self._names[entity])
         self._alphabets = {script: script.findall(spelled) for script in (_KANJI, _KATAKANA)}
 
-    def copies(self, examples: Sequence[Example], background: Container[str]) -> Iterator[Example]:
-        """Copies in kana, copies with unfamiliar names, and enough others that no intent is drowned out."""
+    def copies(
+        self, examples: Sequence[Example], background: Container[str], *, noise: bool
+    ) -> Iterator[Example]:
+        """Copies with unfamiliar names, enough others that no intent is drowned out, and with `noise` in kana."""
         sizes = Counter(example.intent for example in examples)
         for index, example in enumerate(examples):
-            if example.intent not in background or index % _BACKGROUND_IN_KANA_EVERY == 0:
-                yield self.copy(example, kana=True)
+            is_noisy = noise and not example.text.isascii()
+            if is_noisy and (example.intent not in background or index % _BACKGROUND_IN_KANA_EVERY == 0):
+                yield self._copy(example, noise=True, kana=True)
             if any(span.entity in self._open_entities for span in example.spans):
-                yield self.copy(example)
+                yield self._copy(example, noise=is_noisy)
             for _ in range(math.ceil(FEW_EXAMPLES / sizes[example.intent]) - 1):
-                yield self.copy(example)
+                yield self._copy(example, noise=is_noisy)
 
-    def copy(self, example: Example, *, kana: bool = False) -> Example:
-        """The example with other names, perhaps a filler or a self-correction, and in kana if asked."""
-        chance = self._random.random
-        pieces: list[tuple[str, str | None]] = (
-            [(self._random.choice(_FILLERS), None)] if chance() < 0.15 else []
+    def _copy(self, example: Example, *, noise: bool, kana: bool = False) -> Example:
+        """The example with other names. Noise may add a filler or a self-correction, and drop the commas."""
+
+        def by_chance(probability: float) -> bool:
+            return noise and self._random.random() < probability
+
+        pieces: list[tuple[str, Sequence[Span]]] = (
+            [(self._random.choice(_FILLERS), ())] if by_chance(0.15) else []
         )
         position = 0
-        for span in example.spans:
-            pieces.append((example.text[position : span.start], None))
-            if chance() < 0.06 and example.text[: span.start][-1:] in ("", "、"):
-                pieces.append((self._random.choice(_ADVERBS), None))
-            if chance() < 0.08:
-                pieces.append((self._name(span.entity) + self._random.choice(_CORRECTIONS), None))
-            pieces.append((self._name(span.entity), span.entity))
-            position = span.end
-        pieces.append((example.text[position:], None))
+        for (start, end), group in groupby(example.spans, attrgetter("start", "end")):
+            labels = list(group)
+            pieces.append((example.text[position:start], ()))
+            if by_chance(0.06) and example.text[:start][-1:] in ("", "、"):
+                pieces.append((self._random.choice(_ADVERBS), ()))
+            if by_chance(0.08):
+                pieces.append((self._name(labels[0].entity) + self._random.choice(_CORRECTIONS), ()))
+            pieces.append((self._name(labels[0].entity), labels))
+            position = end
+        pieces.append((example.text[position:], ()))
 
         text, spans = "", []
-        drop_commas = chance() < 0.5
-        for piece, entity in pieces:
-            if drop_commas and not entity:
+        drop_commas = by_chance(0.5)
+        for piece, own in pieces:
+            if drop_commas and not own:
                 piece = piece.replace("、", "")
             if kana and piece:
                 piece = _in_kana(piece)
-            if entity:
-                spans.append(Span(len(text), len(text) + len(piece), entity))
+            spans += [
+                Span(len(text), len(text) + len(piece), span.entity, span.role, span.group) for span in own
+            ]
             text += piece
         return Example(text, example.intent, tuple(spans))
 

@@ -3,7 +3,7 @@
 import warnings
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import Any
 
@@ -13,15 +13,19 @@ from scipy import sparse
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from annai.nlu.features import Features
 from annai.nlu.judge import Judge
-from annai.nlu.parallel import meanwhile
+from annai.nlu.settings import Settings
+from annai.nlu.training.parallel import meanwhile
 
 Array = NDArray[Any]
 
-_COST = 2.0
+# The two judges agree more often than not, so each is given less than its full say.
+_SVM_SHARE = 0.7
+_NETWORK_SHARE = 0.35
 _TOLERANCE = 0.1
 # On a large corpus a few passes are as accurate as convergence. Smaller ones get more for the same work.
 _FEWEST_EPOCHS = 5
@@ -46,60 +50,76 @@ class FeatureTable:
         self.matrix = sparse.csr_matrix((values, indices, offsets), shape=(len(offsets) - 1, len(columns)))
 
 
-def fit_judge(table: FeatureTable, intents: Sequence[str], originals: int, limit: int, seed: int) -> Judge:
-    """Fit on at most `limit` features. The first rows are the `originals`; the rest are their copies."""
-    names, labels = np.unique(intents, return_inverse=True)
-    matrix = table.matrix
-    frequency = np.bincount(matrix.indices, minlength=matrix.shape[1])
-    scale = _scale(frequency, len(labels))
-    scaled = matrix @ sparse.diags(scale)
-    scaled = sparse.diags(1 / sparse.linalg.norm(scaled, axis=1)) @ scaled
-    kept = np.sort(np.argsort(-f_scores(matrix, labels), kind="stable")[:limit])
-    # A dropped feature is an unknown one to the judge, and nearly as rare.
-    scaled = scaled[:, kept].tocsr()
+def fit_judge(
+    table: FeatureTable, intents: Sequence[str], originals: int, settings: Settings
+) -> Callable[[Array], Judge]:
+    """Fit the SVM, and return a function that joins it to the network's weights.
 
-    calibration = meanwhile(lambda: _temperature(scaled, labels[:originals], len(names), seed))
-    weights, bias = _fit_svm(scaled, labels, len(names), seed)
-    temperature = calibration()
+    The first rows are the `originals`; the rest are their copies.
+    """
+    names, labels = np.unique(intents, return_inverse=True)
+    scale = feature_scale(table.matrix)
+    kept = np.sort(by_f_score(table.matrix, labels)[: settings.max_features])
+    # A dropped feature is an unknown one to the judge, and nearly as rare.
+    scaled = normalised(table.matrix, scale)[:, kept]
+
+    calibration = meanwhile(lambda: _temperature(scaled, labels[:originals], settings))
+    weights, bias = fit_svm(scaled, labels, settings.cost, settings.seed)
+    temperature = calibration() * (_SVM_SHARE if settings.network.intent_units else 1)
     judge_table = np.zeros((len(kept) + 1, len(names) + 1), np.float32)
     judge_table[:-1, :-1] = weights * (temperature * scale[kept, None])
     judge_table[:, -1] = np.append(scale[kept], _scale(np.zeros(1), len(labels)))
     features = [table.names[column] for column in kept]
-    return Judge(names.tolist(), features, judge_table, (bias * temperature).astype(np.float32))
+    bias = (bias * temperature).astype(np.float32)
+    return lambda network: Judge(
+        names.tolist(), features, judge_table, bias, network * np.float32(_NETWORK_SHARE)
+    )
 
 
-def f_scores(matrix: sparse.csr_matrix, labels: Array) -> Array:
-    """Each feature's variance between intents over its variance within them."""
+def feature_scale(matrix: sparse.csr_matrix) -> Array:
+    return _scale(np.bincount(matrix.indices, minlength=matrix.shape[1]), matrix.shape[0])
+
+
+def normalised(matrix: sparse.csr_matrix, scale: Array) -> sparse.csr_matrix:
+    """With each feature scaled, and then each row of length one."""
+    return normalize(matrix @ sparse.diags(scale), copy=False)
+
+
+def by_f_score(matrix: sparse.csr_matrix, labels: Array) -> Array:
+    """The columns, ordered by their variance between intents over their variance within them."""
     members = sparse.csr_matrix((np.ones(len(labels)), (labels, np.arange(len(labels)))))
     sums = members @ matrix
     squared_means = sums.power(2).T @ (1 / np.bincount(labels))
     between = squared_means - np.asarray(sums.sum(axis=0)).ravel() ** 2 / len(labels)
     within = np.asarray(matrix.power(2).sum(axis=0)).ravel() - squared_means
-    return np.asarray(between / (within + 1))
+    return np.argsort(-between / (within + 1), kind="stable")
 
 
 def _scale(frequency: Array, rows: int) -> Array:
     return np.asarray(np.sqrt(np.log((1 + rows) / (1 + frequency)) + 1))
 
 
-def _fit_svm(matrix: sparse.csr_matrix, labels: Array, classes: int, seed: int) -> tuple[Array, Array]:
+def fit_svm(matrix: sparse.csr_matrix, labels: Array, cost: float, seed: int) -> tuple[Array, Array]:
+    """Weights and biases, for labels that count from 0 with none missing."""
+    if not labels.any():
+        return np.zeros((matrix.shape[1], 1)), np.zeros(1)
     epochs = max(_FEWEST_EPOCHS, _VALUES_VISITED // matrix.nnz)
-    svm = LinearSVC(C=_COST, tol=_TOLERANCE, max_iter=epochs, dual=True, random_state=seed)
+    svm = LinearSVC(C=cost, tol=_TOLERANCE, max_iter=epochs, dual=True, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         svm.fit(matrix, labels)
-    if classes == 2:  # liblinear fits one boundary for two classes
+    if labels.max() == 1:  # liblinear fits one boundary for two classes
         return svm.coef_.T * [-1, 1], svm.intercept_ * [-1, 1]
     return svm.coef_.T, svm.intercept_
 
 
-def _temperature(matrix: sparse.csr_matrix, labels: Array, classes: int, seed: int) -> float:
+def _temperature(matrix: sparse.csr_matrix, labels: Array, settings: Settings) -> float:
     """The softmax temperature that best predicts held-out examples, among the rows that `labels` covers."""
-    by_intent = [np.flatnonzero(labels == label) for label in range(classes)]
+    by_intent = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
     held_out = np.concatenate([rows[1::_HELD_OUT_EVERY] for rows in by_intent])
     if not len(held_out):
         return _USUAL_TEMPERATURE
     rest = np.setdiff1d(np.arange(len(labels)), held_out)
-    weights, bias = _fit_svm(matrix[rest], labels[rest], classes, seed)
+    weights, bias = fit_svm(matrix[rest], labels[rest], settings.cost, settings.seed)
     scores = matrix[held_out] @ weights + bias
 
     def loss(temperature: float) -> float:

@@ -1,0 +1,124 @@
+"""A model as a folder of JSON, arrays and tries. Loading one runs no code."""
+
+import json
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annai.errors import ModelError
+from annai.nlu.dictionary import Dictionary
+from annai.nlu.encoder import Encoder
+from annai.nlu.entities import Tag
+from annai.nlu.extractor import Extractor, Weights
+from annai.nlu.features import FeatureSettings, Featurizer
+from annai.nlu.judge import Judge
+from annai.nlu.model import Model
+from annai.nlu.rejection import Endings, Rejection
+from annai.nlu.slots import Slots
+from annai.nlu.traits import Traits
+from annai.nlu.values import Values
+from annai.storage import staged
+
+FORMAT_VERSION = 1
+_DESCRIPTION = "model.json"
+
+
+def check_replaceable(folder: Path) -> None:
+    """Saving replaces the whole folder, so it must hold nothing but a model."""
+    names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+    foreign = sorted(name for name in names if not name.startswith(("annai.", ".DS_Store", _DESCRIPTION)))
+    if folder.is_file() or foreign or (names and not any(name.startswith("annai.") for name in names)):
+        held = f" ({foreign[0]})" if foreign else ""
+        raise ModelError(f"{folder} holds something other than a model{held}; choose a new or empty folder")
+
+
+def save(model: Model, folder: Path) -> None:
+    try:
+        check_replaceable(folder)
+        with staged(folder.resolve()) as draft:
+            draft.mkdir()
+            _write(model, draft)
+    except (OSError, RuntimeError) as error:
+        raise ModelError(f"the model could not be saved in {folder} ({error})") from error
+
+
+def load(folder: Path) -> Model:
+    if not (folder / _DESCRIPTION).is_file():
+        raise ModelError(
+            f"{folder} is not a model: it has no {_DESCRIPTION}; name a folder that a model was saved in"
+        )
+    try:
+        description = json.loads((folder / _DESCRIPTION).read_text("utf-8"))
+        if description["format"] != FORMAT_VERSION:
+            raise ModelError(
+                f"the model in {folder} has format {description['format']}, and this annai reads "
+                f"{FORMAT_VERSION}; upgrade annai"
+            )
+        return _read(folder, description)
+    except (OSError, EOFError, ValueError, KeyError, TypeError, RuntimeError, re.error) as error:
+        raise ModelError(f"the model in {folder} is damaged ({error}); train it again") from error
+
+
+def _write(model: Model, folder: Path) -> None:
+    model.dictionary.save(folder / "annai.dictionary.marisa")
+    model.featurizer.traits.save(folder / "annai.traits.marisa")
+    arrays = {
+        "svm": model.judge.table,
+        "bias": model.judge.bias,
+        "network": model.judge.network,
+        "encoder": model.encoder.table,
+        "steps": model.encoder.steps,
+        **{f"crf_{name}": array for name, array in model.extractor.weights._asdict().items()},
+    }
+    for name, array in arrays.items():
+        np.save(folder / f"annai.{name}.npy", array, allow_pickle=False)
+    description = {
+        "format": FORMAT_VERSION,
+        "id": model.id,
+        "intents": model.judge.intents,
+        "rejection": asdict(model.rejection),
+        "features": asdict(model.featurizer.settings),
+        "regexes": [(name, regex.pattern) for name, regex in model.regexes],
+        "slots": asdict(model.slots),
+        "extracting": model.extractor.extracting,
+        "values": asdict(model.values),
+        "cuts": model.cuts,
+        "endings": model.endings,
+        "word_classes": model.featurizer.word_classes,
+    }
+    names = {"features": list(model.judge.rows), "attributes": list(model.encoder.rows)}
+    for name, content in [(_DESCRIPTION, description), ("annai.names.json", names)]:
+        # A lone surrogate can only be written as an escape.
+        (folder / name).write_text(json.dumps(content, ensure_ascii=False), "utf-8", "backslashreplace")
+
+
+def _read(folder: Path, description: dict[str, Any]) -> Model:
+    def array(name: str) -> NDArray[Any]:
+        return np.asarray(np.load(folder / f"annai.{name}.npy", mmap_mode="r", allow_pickle=False))
+
+    names = json.loads((folder / "annai.names.json").read_text("utf-8"))
+    traits = Traits.load(folder / "annai.traits.marisa")
+    labels = [tuple(Tag(*tag) for tag in tags) for tags in description["slots"]["labels"]]
+    rejection = description["rejection"]
+    return Model(
+        id=description["id"],
+        dictionary=Dictionary.load(folder / "annai.dictionary.marisa"),
+        regexes=[(name, re.compile(pattern, re.IGNORECASE)) for name, pattern in description["regexes"]],
+        cuts=description["cuts"],
+        featurizer=Featurizer(
+            FeatureSettings(**description["features"]), description["word_classes"], traits
+        ),
+        encoder=Encoder(names["attributes"], array("encoder"), array("steps"), traits),
+        judge=Judge(description["intents"], names["features"], array("svm"), array("bias"), array("network")),
+        extractor=Extractor(
+            Weights(*(array(f"crf_{name}") for name in Weights._fields)), description["extracting"]
+        ),
+        slots=Slots(**description["slots"] | {"labels": labels}),
+        values=Values(**description["values"]),
+        endings={intent: Endings(*words) for intent, words in description["endings"].items()},
+        rejection=Rejection(**rejection | {"background": tuple(rejection["background"])}),
+    )

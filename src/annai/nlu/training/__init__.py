@@ -1,0 +1,5 @@
+"""Fitting a model. scikit-learn and numba are imported only once training starts."""
+
+from annai.nlu.training.pipeline import STEPS, train
+
+__all__ = ["STEPS", "train"]

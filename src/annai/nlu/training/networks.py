@@ -1,0 +1,205 @@
+"""Fitting the encoder together with the two things that read it: the intent network and the CRF.
+
+Several small networks are trained apart and then laid side by side, so that one pass runs them all.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annai.nlu.attributes import CONTEXT_SIZE, REACH, context_attributes, word_attributes
+from annai.nlu.encoder import Floats
+from annai.nlu.extractor import Found, Weights
+from annai.nlu.morphemes import Morpheme
+from annai.nlu.preprocess import Utterance
+from annai.nlu.settings import NetworkSettings, Settings
+from annai.nlu.training.kernels import Array, Rows, Table, intent_epoch, span_epoch
+from annai.nlu.traits import Traits
+
+_MASK_LENGTH = 1 << 16
+_SHORTEST_LIMIT = 8
+_FEWEST_STEPS = 10_000
+_INTENT_DROPOUT, _SPAN_DROPOUT = (0.5, 0.15), (0.3, 0.2)
+"""The share of attributes, and of units, that each step leaves out."""
+_TABLE_NOISE, _OUTPUT_NOISE = 0.02, 0.1
+_FIRST_PRIOR = -3.0
+
+
+class Labelled(NamedTuple):
+    utterance: Utterance
+    intent: int
+    spans: Sequence[Found]
+    judged: bool
+    """Whether the intent network learns from it."""
+    extracting: bool
+    """Whether the CRF does."""
+
+
+class Fitted(NamedTuple):
+    attributes: list[str]
+    table: NDArray[np.int8]
+    """The intent network's units come first, and then the CRF's."""
+    steps: Floats
+    intent_output: Floats
+    span_weights: Weights
+
+
+class _Task(NamedTuple):
+    rows: Rows
+    examples: Array
+    attributes: int
+    intents: int
+    settings: NetworkSettings
+
+
+def fit_networks(
+    examples: Sequence[Labelled], intents: int, labels: int, traits: Traits, settings: Settings
+) -> Fitted:
+    attributes, rows = _rows(examples, traits)
+    judging, extracting = (
+        _Task(rows, np.flatnonzero(chosen), len(attributes), intents, settings.network)
+        for chosen in ([example.judged for example in examples], [example.extracting for example in examples])
+    )
+    first, *others = np.random.default_rng(settings.seed).spawn(1 + settings.network.span_networks)
+    with ThreadPoolExecutor() as pool:
+        intent_job = pool.submit(_fit_intents, judging, first)
+        span_tables, members = zip(
+            *pool.map(lambda chance: _fit_spans(extracting, labels, chance), others), strict=True
+        )
+    intent_table, output = intent_job.result()
+    shifts, edges, *biases = zip(*members, strict=True)
+    weights = Weights(
+        np.hstack(shifts),
+        np.dstack(edges) / np.float32(len(members)),
+        *(np.mean(bias, axis=0) for bias in biases),
+    )
+    tables, steps = zip(*map(_quantised, (intent_table, *span_tables)), strict=True)
+    return Fitted(attributes, np.hstack(tables), np.hstack(steps), output, weights)
+
+
+def _quantised(table: Floats) -> tuple[NDArray[np.int8], Floats]:
+    steps = np.maximum(table.max(axis=0), -table.min(axis=0)) / np.float32(127) + np.float32(1e-9)
+    table /= steps
+    return table.round(out=table).astype(np.int8), steps
+
+
+def _rows(examples: Sequence[Labelled], traits: Traits) -> tuple[list[str], Rows]:
+    columns: dict[str, int] = defaultdict(count().__next__)
+    columns[""] = -1
+
+    @cache
+    def word_columns(word: Morpheme, category: str) -> list[list[int]]:
+        return [
+            [columns[name] for name in group] for group in word_attributes(word, category, traits.of(word))
+        ]
+
+    edge: list[list[list[int]]] = [[[]] * (2 * REACH + 1)] * REACH
+    token_starts, attribute_starts, attributes = [0], array("q", [0]), array("i")
+    for utterance, *_ in examples:
+        context = list(map(columns.__getitem__, context_attributes(utterance)))
+        words = [
+            word_columns(word, senses[0].category if senses else "")
+            for _, _, word, senses in utterance.tokens
+        ]
+        padded = edge + words + edge
+        for index in range(len(words)):
+            a, b, c, d, e = padded[index : index + 2 * REACH + 1]
+            attributes.fromlist(
+                context[index * CONTEXT_SIZE : (index + 1) * CONTEXT_SIZE] + a[4] + b[3] + c[2] + d[1] + e[0]
+            )
+            attribute_starts.append(len(attributes))
+        token_starts.append(token_starts[-1] + len(words))
+    labels, lengths = np.full((2, token_starts[-1]), -1)
+    for example, start in zip(examples, token_starts, strict=False):
+        for label, first, stop in example.spans:
+            labels[start + first], lengths[start + first] = label, stop - first
+
+    every = np.asarray(attributes)
+    rows = Rows(
+        np.array([example.intent for example in examples], np.int64),
+        np.array(token_starts),
+        np.append(0, np.cumsum(every >= 0))[attribute_starts],
+        every[every >= 0],
+        labels,
+        lengths,
+    )
+    return list(columns)[1:], rows
+
+
+def _fit_intents(task: _Task, chance: np.random.Generator) -> tuple[Floats, Floats]:
+    units = task.settings.intent_units if task.intents > 1 and len(task.examples) else 0
+    table = _table(task.attributes, units, _INTENT_DROPOUT, chance)
+    output, squares = (
+        _noise((task.intents, units), _OUTPUT_NOISE, chance),
+        np.full(task.intents, 0.1, np.float32),
+    )
+    if units:
+        _run(
+            task,
+            lambda *draw: intent_epoch(task.rows, *draw, table, output, squares),
+            [table.rows, output],
+            chance,
+        )
+    return table.rows, output
+
+
+def _fit_spans(task: _Task, labels: int, chance: np.random.Generator) -> tuple[Floats, Weights]:
+    units = task.settings.span_units if labels and len(task.examples) else 0
+    table = _table(task.attributes, units, _SPAN_DROPOUT, chance)
+    weights = Weights(
+        intents=np.zeros((task.intents, units), np.float32),
+        edges=_noise((labels, 3, units), _OUTPUT_NOISE, chance),
+        lengths=np.zeros((labels, task.rows.lengths.max(initial=_SHORTEST_LIMIT)), np.float32),
+        priors=np.full((task.intents, labels), _FIRST_PRIOR, np.float32),
+        transitions=np.zeros((labels + 1, labels + 1), np.float32),
+        endings=np.zeros((task.intents, labels + 1), np.float32),
+    )
+    squares = Weights(*(np.full_like(part, 0.1) for part in weights))
+    squares.intents[:] = 1e-3
+    if units:
+        _run(
+            task,
+            lambda *draw: span_epoch(task.rows, *draw, table, weights, squares),
+            [table.rows, *weights],
+            chance,
+        )
+    return table.rows, weights
+
+
+def _run(
+    task: _Task, epoch: Callable[..., None], parameters: Sequence[Floats], chance: np.random.Generator
+) -> None:
+    """Run the epochs, and leave in the parameters their mean after each of the later ones."""
+    epochs = task.settings.epochs
+    sums = [np.zeros_like(part) for part in parameters]
+    warm_up = epochs // 3
+    for number in range(epochs):
+        for _ in range(max(1, _FEWEST_STEPS // epochs // len(task.examples))):
+            epoch(
+                chance.permutation(task.examples), chance.integers(_MASK_LENGTH, size=len(task.rows.intents))
+            )
+        if number >= warm_up:
+            for summed, part in zip(sums, parameters, strict=True):
+                summed += part
+    for summed, part in zip(sums, parameters, strict=True):
+        np.divide(summed, epochs - warm_up, out=part)
+
+
+def _table(attributes: int, units: int, dropout: tuple[float, float], chance: np.random.Generator) -> Table:
+    rows = _noise((attributes + 1, units), _TABLE_NOISE, chance)
+    rows[-1] = 0
+    masks = (((chance.random(_MASK_LENGTH) > share) / (1 - share)).astype(np.float32) for share in dropout)
+    return Table(rows, np.full(len(rows), 1e-3, np.float32), *masks)
+
+
+def _noise(shape: tuple[int, ...], deviation: float, chance: np.random.Generator) -> Floats:
+    noise = chance.standard_normal(shape, np.float32)
+    noise *= deviation
+    return noise

@@ -1,0 +1,72 @@
+"""What is known of a word besides its spelling: its thesaurus classes, and its place among word vectors."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+
+import marisa_trie
+
+from annai.corpora.thesaurus import classified_words
+from annai.nlu.morphemes import Morpheme
+from annai.nlu.normalize import key_of
+
+_ENGLISH_ENDINGS = [
+    ("s", ""),
+    ("es", ""),
+    ("ies", "y"),
+    ("ied", "y"),
+    ("d", ""),
+    ("ed", ""),
+    ("ing", ""),
+    ("ing", "e"),
+]
+
+
+class Traits:
+    """A memory-mapped trie of words, each with the names of its traits."""
+
+    def __init__(self, trie: marisa_trie.BytesTrie) -> None:
+        self._trie = trie
+        self.of = lru_cache(10_000)(self._look_up)
+
+    @classmethod
+    def build(cls, traits: Iterable[tuple[str, str]]) -> "Traits":
+        names = defaultdict(list)
+        for word, trait in traits:
+            names[key_of(word)].append(trait)
+        records = ((key, " ".join(dict.fromkeys(own)).encode()) for key, own in names.items())
+        return cls(marisa_trie.BytesTrie(records))
+
+    @classmethod
+    def load(cls, path: Path) -> "Traits":
+        return cls(marisa_trie.BytesTrie().mmap(str(path)))
+
+    def save(self, path: Path) -> None:
+        self._trie.save(str(path))
+
+    def _look_up(self, word: Morpheme) -> list[str]:
+        if word.pos in ("助詞", "助動詞", "記号"):
+            return []
+        for spelling in _spellings(word):
+            for names in self._trie.get(key_of(spelling), ()):
+                return list(names.decode().split())
+        return []
+
+
+def thesaurus_traits() -> Iterator[tuple[str, str]]:
+    """Each word with its class, and with the broader class before the dot."""
+    for word, name in classified_words():
+        yield word, name
+        yield word, name.partition(".")[0]
+
+
+def _spellings(word: Morpheme) -> Iterator[str]:
+    yield word.lemma
+    yield word.surface
+    for ending, base in _ENGLISH_ENDINGS:
+        if word.surface.endswith(ending) and len(word.surface) > len(ending) + 2:
+            stem = word.surface.removesuffix(ending)
+            yield stem + base
+            if stem[-1] == stem[-2]:
+                yield stem[:-1]
