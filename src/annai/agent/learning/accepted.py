@@ -70,7 +70,7 @@ class AcceptedReader:
         """Where the row's queries lie; without any column for them, those that the model finds."""
         text, usual = understanding.text, self._entities[intent]
         found = [
-            each for each in self._model.extract(understanding.utterance, intent) if each.entity in usual
+            each for each in self._model.extract(understanding, intent) if each.entity in usual
         ]
         queries = cells.queries_of(row, text)
         if queries is None:

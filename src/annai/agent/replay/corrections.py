@@ -11,7 +11,7 @@ from annai.agent.replay.steps import Step
 from annai.agent.replay.subject import Subject
 from annai.nlu import Understanding
 from annai.nlu.discourse import correction_end
-from annai.nlu.patterns import MEASURES
+from annai.nlu.values import BUILT_IN_KINDS
 
 _OBJECTIONS = (DENY, "complain")
 _LONGEST_PAUSE_S = 120
@@ -99,8 +99,8 @@ class CorrectionFinder:
     def _queries(self, earlier: Understanding, step: Step) -> tuple[str, ...]:
         """The queries that the user said both times, or else those that the task finds in the first text."""
         repeated = [each.surface for each in step.heard if each.counts and each.surface in earlier.text]
-        entities = self._subject.agent.model.extract(earlier.utterance, step.turn.intent)
-        found = [earlier.text[each.start : each.end] for each in entities if each.entity not in MEASURES]
+        entities = self._subject.agent.model.extract(earlier, step.turn.intent)
+        found = [earlier.text[each.start : each.end] for each in entities if each.entity not in BUILT_IN_KINDS]
         others = [each for each in found if not any(each in said or said in each for said in repeated)]
         return tuple(sorted({*repeated, *others}, key=earlier.text.index))
 

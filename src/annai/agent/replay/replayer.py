@@ -16,7 +16,7 @@ from annai.agent.replay.steps import Player, Step
 from annai.agent.replay.subject import Source, Subject
 from annai.agent.turn_log import result_of
 from annai.nlu import FALLBACK
-from annai.nlu.patterns import MEASURES
+from annai.nlu.values import BUILT_IN_KINDS
 
 _ANSWER_FIELDS = ("intent", "queries", "replies", "commands")
 _UNDERSTOOD_FIELDS = ("intent", "entities")
@@ -117,7 +117,7 @@ def _since_logged(logged: Logged, step: Step, subject: Subject) -> Change | None
     before = Answer(
         str(then.get("intent")),
         confidence if isinstance(confidence, int | float) else 0.0,
-        tuple(value for entity, value in _logged_entities(then) if entity not in MEASURES),
+        tuple(value for entity, value in _logged_entities(then) if entity not in BUILT_IN_KINDS),
         tuple(map(str, _listed(then, "replies"))),
         tuple(each for each in _listed(then, "commands") if isinstance(each, dict)),
     )

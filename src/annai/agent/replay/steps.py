@@ -9,7 +9,7 @@ from annai.agent.plugin import Query
 from annai.agent.replay.rows import Row
 from annai.agent.replay.subject import Subject
 from annai.nlu import Entity, Understanding
-from annai.nlu.patterns import MEASURES
+from annai.nlu.values import BUILT_IN_KINDS
 
 
 class Heard(NamedTuple):
@@ -62,7 +62,7 @@ class Player:
     def _heard(self, turn: Turn, understanding: Understanding, question: Question | None) -> Iterator[Heard]:
         said = [(Query(each.entity, each.value), _surface(turn, each)) for each in understanding.entities]
         if turn.call is None:
-            yield from (Heard(query, surface, query.entity not in MEASURES) for query, surface in said)
+            yield from (Heard(query, surface, query.entity not in BUILT_IN_KINDS) for query, surface in said)
             return
         for query in turn.call.queries:
             place = next((index for index, (each, _) in enumerate(said) if each == query), None)
@@ -76,7 +76,7 @@ class Player:
         """The words of a query that the runtime found by reading the message in context."""
         model = self.subject.agent.model
         answer = model.answer(understanding, [query.entity])
-        for entity in (*filter(None, [answer]), *model.extract(understanding.utterance, turn.intent)):
+        for entity in (*filter(None, [answer]), *model.extract(understanding, turn.intent)):
             if entity.value == query.value:
                 return _surface(turn, entity)
         is_new = query not in self._surfaces and str(query.value) in turn.text

@@ -12,7 +12,7 @@ from annai.agent.loading import load_agent
 from annai.agent.plugin import Plugin, Reply, Request, Task
 from annai.agent.policy import CONVERSATIONAL
 from annai.agent.runtime import Agent, tasks_of
-from annai.nlu.patterns import MEASURES
+from annai.nlu.values import BUILT_IN_KINDS
 
 
 class Subject:
@@ -32,8 +32,8 @@ class Subject:
         """Whether an entity is a query of a task. The car's tasks declare a slot for all that they use."""
         task = self.tasks[intent]
         if task.background or not (task.slots or task.plugin == carnav.plugin.name):
-            return entity not in MEASURES
-        return entity not in MEASURES and any(entity in slot.entities for slot in task.slots)
+            return entity not in BUILT_IN_KINDS
+        return entity not in BUILT_IN_KINDS and any(entity in slot.entities for slot in task.slots)
 
     def _disarmed(self, plugin: Plugin[Any]) -> Plugin[Any]:
         twin = copy.copy(plugin)
