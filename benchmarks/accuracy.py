@@ -23,11 +23,6 @@ RELATED = {
     "audio_volume_mute": "mute",
     "transport_traffic": "traffic_info",
 }
-PUBLISHED = nlu.Settings(
-    features=nlu.FeatureSettings(decay=0.9, classes=False, characters=False, discourse=False),
-    rejection=nlu.Rejection(threshold=0, caution=0),
-    augment=False,
-)
 
 
 def calibration_error(outcomes, bins=10):
@@ -66,7 +61,7 @@ def score(model, name, rows, *, task="", query="", trigger=""):
 def main(options):
     split = "test" if "--test" in options else "dev"
     if "--ablate" in options:
-        model = recipe_of([carnav.plugin]).train(lambda step: None, PUBLISHED)
+        model = recipe_of([carnav.plugin]).train(lambda step: None, nlu.PUBLISHED)
     else:
         model = load_agent().model
     targets = {"task": "must 93%, aim 97%", "query": "must 92%, aim 97%", "trigger": "must 10%, aim 3%"}

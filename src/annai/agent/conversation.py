@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from annai.agent.plugin import Command, Position, Query, Slot
@@ -11,6 +12,8 @@ from annai.nlu import Understanding
 class Message(NamedTuple):
     text: str
     position: Position | None = None
+    time: datetime | None = None
+    """When it was said, in the speaker's zone. Words such as 明日 count from it, or else from the clock."""
 
 
 class Call(NamedTuple):

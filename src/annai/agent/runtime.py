@@ -45,9 +45,9 @@ class Agent:
         return Conversation(defaults | states)
 
     def turn(self, conversation: Conversation, message: Message | str) -> Turn:
-        text, position = message if isinstance(message, Message) else (message, None)
+        text, position, time = message if isinstance(message, Message) else Message(message)
         try:
-            understanding = self.model.parse(text)
+            understanding = self.model.parse(text, now=time)
         except TooLongError as error:
             return Turn(conversation, text, FALLBACK, (phrases.TOO_LONG,), error=error)
         if _UNDECODABLE.search(text):
@@ -63,7 +63,7 @@ class Agent:
             return Turn(following, text, understanding.intent.name, (decision.text,), (), understanding)
 
         task = self._tasks[decision.intent]
-        opening = understanding if decision.text in ("", text) else self.model.parse(decision.text)
+        opening = understanding if decision.text in ("", text) else self.model.parse(decision.text, now=time)
         before = conversation.before_last_call if decision.corrects else None
         state = conversation.states[task.plugin]
         request = Request(state, decision.queries, understanding, position, opening, before)

@@ -5,10 +5,12 @@ import sys
 import typer
 
 from annai.cli.chat import chat
+from annai.cli.evaluate import evaluate
 from annai.cli.learn import learn
 from annai.cli.parse import parse
 from annai.cli.replay import replay
 from annai.cli.streams import complain
+from annai.cli.train import lookups, train
 from annai.errors import AnnaiError
 
 app = typer.Typer(
@@ -19,6 +21,9 @@ app = typer.Typer(
 )
 app.command()(chat)
 app.command()(parse)
+app.command()(train)
+app.command()(evaluate)
+app.command()(lookups)
 app.command()(replay)
 app.command()(learn)
 

@@ -10,6 +10,8 @@ from annai.agent import Agent, load_agent
 from annai.cli.streams import write
 from annai.nlu.training import STEPS
 
+_FIRST_USE = "Training the model. This happens once, and takes about 15 seconds."
+
 
 def load_with_progress(project: Path | None = None, model: Path | None = None) -> Agent:
     with training_progress() as on_step:
@@ -17,16 +19,16 @@ def load_with_progress(project: Path | None = None, model: Path | None = None) -
 
 
 @contextmanager
-def training_progress() -> Iterator[Callable[[str], None]]:
+def training_progress(headline: str = _FIRST_USE) -> Iterator[Callable[[str], None]]:
     """An `on_step` that shows nothing until it is first called."""
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(sys.stderr))  # a plugin's prints are not machine output
-        display = cache(lambda: _start_display(stack))
+        display = cache(lambda: _start_display(stack, headline))
         yield lambda step: display()(step)
 
 
-def _start_display(stack: ExitStack) -> Callable[[str], None]:
-    write(sys.stderr, "Training the model. This happens once, and takes about 15 seconds.")
+def _start_display(stack: ExitStack, headline: str) -> Callable[[str], None]:
+    write(sys.stderr, headline)
     if not sys.stderr.isatty():
         return lambda step: write(sys.stderr, f"[{STEPS.index(step) + 1}/{len(STEPS)}] {step}")
 

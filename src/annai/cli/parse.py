@@ -1,6 +1,7 @@
 """`annai parse`."""
 
 import sys
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -20,13 +21,17 @@ def parse(
     model: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A saved model, instead of the car agent's.")
     ] = None,
+    now: Annotated[
+        str | None, typer.Option(metavar="TIME", help="What dates count from: 2025-04-01T09:30+09:00.")
+    ] = None,
 ) -> None:
     """Print the intent and entities of each text, as a line of JSON."""
+    clock = None if now is None else _time(now)
     loaded = Model.load(model) if model else load_with_progress().model
     refused = False
     for number, text in enumerate(texts or input_lines(), 1):
         try:
-            row = loaded.parse(text).as_json()
+            row = loaded.parse(text, now=clock).as_json()
         except InputError as error:
             # The row keeps the output in step with the input.
             intent = Intent(FALLBACK, 0.0)._asdict()
@@ -42,3 +47,11 @@ def parse(
         write_json(sys.stdout, row)
     if refused:
         raise typer.Exit(1)
+
+
+def _time(text: str) -> datetime:
+    try:
+        time = datetime.fromisoformat(text)
+        return time if time.tzinfo else time.astimezone()
+    except (ValueError, OverflowError):
+        raise InputError(f"--now {text}: write the time as 2025-04-01T09:30+09:00") from None

@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from annai.corpora.entries import Entry
 from annai.corpora.examples import Example
@@ -21,6 +23,17 @@ class Dataset:
     """Patterns under the name of the entity that they match."""
     word_classes: dict[str, str] = field(default_factory=dict)
     """Words of like meaning, each with the name of its class."""
+
+    @classmethod
+    def of(cls, data: "Dataset | Iterable[Example]") -> "Dataset":
+        if isinstance(data, Dataset):
+            return data
+        examples = [] if isinstance(data, str | Path) else list(data)
+        if isinstance(data, str | Path) or not all(isinstance(example, Example) for example in examples):
+            raise InputError(
+                "expected a Dataset or a list of Example; read files with annai.corpora.read_dataset"
+            )
+        return cls(examples)
 
     def add_synonym(self, spelling: str, value: str) -> None:
         known = self.synonyms.setdefault(spelling, value)

@@ -1,6 +1,6 @@
 """Training data and lookups from files of any format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -17,26 +17,21 @@ from annai.corpora.tables import read_rows
 from annai.errors import DataError, InputError
 
 
-def read_dataset(*paths: Path | str, partition: str = "train") -> Dataset:
+def read_dataset(*paths: Path | str, partition: str | Sequence[str] = "train") -> Dataset:
     """Everything in these files and folders; see docs/data-formats.md.
 
     Rows that name another partition are left out, as are files in a folder that are named after one.
+    Of several partitions, the first that has examples is read.
     """
     if not paths:
         raise InputError("no data was given; name a file or a folder")
-    dataset = Dataset()
-    wanted = Partition(partition)
-    for source in find_sources(list(map(Path, paths)), wanted):
-        if isinstance(source, Corpus):
-            dataset.examples += source.examples()
-            dataset.entries += source.entries()
-            dataset.word_classes |= source.word_classes()
-        else:
-            _add_file(dataset, source, wanted)
-    if dataset.examples:
-        return dataset
+    names = [partition] if isinstance(partition, str) else partition
+    for name in names:
+        dataset = _read(paths, wanted := Partition(name))
+        if dataset.examples:
+            return dataset
     if others := " and ".join(sorted(wanted.passed_over)):
-        problem = f"has no examples in the partition {partition}, only in {others}; ask for one that it has"
+        problem = f"has no examples in the partition {names[0]}, only in {others}; ask for one that it has"
     else:
         problem = "has no examples; give Rasa YAML, JSON Lines, MASSIVE, or a table of text and intent"
     raise DataError(Path(paths[0]), problem)
@@ -56,6 +51,18 @@ def read_lookup(path: Path | str) -> Iterator[Entry]:
         yield from (Entry(name.stem, line) for _, line in read_lines(path))
     else:
         yield from read_entries(path)
+
+
+def _read(paths: Sequence[Path | str], partition: Partition) -> Dataset:
+    dataset = Dataset()
+    for source in find_sources(list(map(Path, paths)), partition):
+        if isinstance(source, Corpus):
+            dataset.examples += source.examples()
+            dataset.entries += source.entries()
+            dataset.word_classes |= source.word_classes()
+        else:
+            _add_file(dataset, source, partition)
+    return dataset
 
 
 def _add_file(dataset: Dataset, path: Path, partition: Partition) -> None:

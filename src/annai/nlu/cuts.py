@@ -25,7 +25,7 @@ def learn_cuts(examples: Iterable[tuple[Example, Utterance]]) -> dict[str, list[
 
 
 def cut(utterance: Utterance, cuts: Cuts) -> Utterance:
-    if not cuts or not any([_key(token) in cuts for token in utterance.tokens]):
+    if not cuts or not any(map(cuts.__contains__, map(_key, utterance.tokens))):
         return utterance
     return utterance._replace(tokens=list(_pieces(utterance, cuts)))
 

@@ -1,6 +1,6 @@
 """Names and their variants in a memory-mapped trie, so that size costs neither start-up nor a turn."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -45,15 +45,15 @@ class Dictionary:
         data: bytes = self._trie.tobytes()
         return data
 
-    def replacing(self, entries: Iterable[Entry]) -> "Dictionary":
-        """A dictionary with these entries in place of all that this one has in their categories."""
+    def replacing(self, entries: Iterable[Entry], kept_keys: Container[str]) -> "Dictionary":
+        """A dictionary with these entries in place of what this one has in their categories."""
         entries = list(entries)
         replaced = {entry.category for entry in entries}
         senses = (record.split(_SEPARATOR) for record in self._trie if _SEPARATOR in record)
         kept = (
             record
             for key, category, name in senses
-            if category not in replaced
+            if category not in replaced or key in kept_keys
             for record in (key, _SEPARATOR.join((key, category, name)))
         )
         return Dictionary(marisa_trie.Trie(chain(kept, _records(entries)), num_tries=1))

@@ -10,7 +10,7 @@ from annai.nlu.discourse import CONTENT, Clauses, clauses, courtesy_start, is_ne
 from annai.nlu.morphemes import morphemes
 from annai.nlu.normalize import normalize
 from annai.nlu.preprocess import Token, Utterance
-from annai.nlu.traits import Traits
+from annai.nlu.traits import GRAMMAR, Traits
 
 Features = dict[str, float]
 
@@ -20,6 +20,7 @@ _CLASS_REACH = 3
 _DISMISSED_WEIGHT = 0.3
 _REASON_WEIGHT = 0.5
 _OBJECTION_REACH = 10
+_NARROW_TRAIT_WEIGHT, _BROAD_TRAIT_WEIGHT = 2.5, 1.2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +29,10 @@ class FeatureSettings:
     """Morpheme i of n weighs decay^(n-i): Japanese puts the request last."""
     categories: bool = True
     """Replace dictionary words by their category."""
+    names: bool = True
+    """Keep such a word as a feature too, so that 照明つけて differs from エアコンつけて."""
     bigram_pos: tuple[str, ...] = tuple(sorted(CONTENT))
-    """The parts of speech that bigrams join, skipping all others."""
+    """The parts of speech that bigrams join, skipping all others. With none, they join all neighbours."""
     classes: bool = True
     """Add word classes and their pairs, so that 音…上げて says something about 声…高めて."""
     characters: bool = True
@@ -61,20 +64,27 @@ class Featurizer:
                 features[" please"] = _EMPHASIS
         if self.settings.characters:
             self._add_characters(features, utterance.key, tokens, parts.dismissed)
-        self._add_words(features, tokens, parts)
+        weights = [self.settings.decay**distance for distance in reversed(range(len(tokens)))]
+        if parts.reason or parts.dismissed:
+            weights = [
+                weight * _clause_weight(token, parts) for token, weight in zip(tokens, weights, strict=True)
+            ]
+        self._add_words(features, tokens, weights, parts)
+        self._add_traits(features, tokens, weights)
         return features
 
-    def _add_words(self, features: Features, tokens: Sequence[Token], parts: Clauses) -> None:
+    def _add_words(
+        self, features: Features, tokens: Sequence[Token], weights: Sequence[float], parts: Clauses
+    ) -> None:
         settings = self.settings
         previous = "^"
         earlier_classes: list[str] = []
-        for index, token in enumerate(tokens):
-            position_weight = settings.decay ** (len(tokens) - 1 - index)
-            weight = position_weight * (_REASON_WEIGHT if token.end <= parts.reason else 1)
-            weight *= _DISMISSED_WEIGHT if token.end <= parts.dismissed else 1
+        for index, (token, weight) in enumerate(zip(tokens, weights, strict=True)):
             term, word_class = self._term(token)
             features[" " + term] = weight
-            if token.word.pos not in settings.bigram_pos and not word_class:
+            if settings.names:
+                features[" " + token.word.lemma] = weight
+            if settings.bigram_pos and token.word.pos not in settings.bigram_pos and not word_class:
                 continue
             if settings.discourse and is_negated(tokens, index):
                 term, word_class = term + "¬", word_class and word_class + "¬"
@@ -85,7 +95,7 @@ class Featurizer:
                 features[f" {tokens[index - 1].word.pos}+{term}"] = weight * _EMPHASIS
             previous = term
             if token.end <= parts.dismissed:
-                features[" ✗" + term] = features[" ✗" + word_class] = position_weight
+                features[" ✗" + term] = features[" ✗" + word_class] = weight / _clause_weight(token, parts)
             if parts.objection - _OBJECTION_REACH < token.end <= parts.objection:
                 features[" !" + term] = features[" !" + word_class] = weight * _EMPHASIS
             if word_class:
@@ -94,6 +104,23 @@ class Featurizer:
                     features[f" {earlier}…{word_class}"] = weight * _EMPHASIS
                 earlier_classes.append(word_class)
         features[f" {previous} $"] = 1.0
+
+    def _add_traits(self, features: Features, tokens: Sequence[Token], weights: Sequence[float]) -> None:
+        """Each word's traits, and pairs of the first ones, which are thesaurus classes where there are any."""
+        earlier: list[str] = []
+        before = None
+        for (_, _, word, senses), weight in zip(tokens, weights, strict=True):
+            traits = (before and self.traits.of_compound(before, word)) or self.traits.of(word)
+            before = None if word.pos in GRAMMAR else word
+            if not traits or (senses and not self.settings.names):
+                continue
+            for trait in traits:
+                features[" #" + trait] = weight * (
+                    _NARROW_TRAIT_WEIGHT if "." in trait else _BROAD_TRAIT_WEIGHT
+                )
+            for other in earlier[-2:]:
+                features[f" #{min(other, traits[0])} {max(other, traits[0])}"] = weight
+            earlier.append(traits[0])
 
     def _term(self, token: Token) -> tuple[str, str]:
         """The word as the judge knows it, and its class if it has one."""
@@ -120,6 +147,11 @@ class Featurizer:
                 read.append(word.reading)
         _add_ngrams(features, "".join(read) + "$", range(2, 4), self.settings.decay)
         _add_ngrams(features, "".join(spelled) + "$", range(1, 4), self.settings.decay)
+
+
+def _clause_weight(token: Token, parts: Clauses) -> float:
+    weight = _REASON_WEIGHT if token.end <= parts.reason else 1
+    return weight * (_DISMISSED_WEIGHT if token.end <= parts.dismissed else 1)
 
 
 def lemmatized(word_classes: Mapping[str, str]) -> dict[str, str]:

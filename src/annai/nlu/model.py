@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from annai.corpora import Entry
+from annai.corpora import Dataset, Entry
 from annai.errors import InputError, TooLongError
 from annai.nlu.cuts import Cuts, cut
 from annai.nlu.dictionary import Dictionary
@@ -20,7 +20,9 @@ from annai.nlu.features import Featurizer
 from annai.nlu.judge import Judge
 from annai.nlu.preprocess import Utterance, preprocess
 from annai.nlu.rejection import Endings, Rejection
+from annai.nlu.settings import Settings
 from annai.nlu.slots import Slots
+from annai.nlu.synonyms import synonym_entries
 from annai.nlu.understanding import FALLBACK, Entity, Intent, Understanding
 from annai.nlu.values import Values
 
@@ -32,6 +34,7 @@ _RANKED = 10
 class Model:
     id: str
     """A short hash of what was learned, which tells one model from another in logs."""
+    settings: Settings
     dictionary: Dictionary
     regexes: Sequence[tuple[str, re.Pattern[str]]]
     cuts: Cuts
@@ -42,7 +45,10 @@ class Model:
     slots: Slots
     values: Values
     endings: Mapping[str, Endings]
-    rejection: Rejection
+
+    @property
+    def rejection(self) -> Rejection:
+        return self.settings.rejection
 
     @property
     def intents(self) -> tuple[str, ...]:
@@ -87,8 +93,11 @@ class Model:
         return run and self._entities(understanding.utterance, [run], understanding.now)[0]
 
     def with_lookups(self, entries: Iterable[Entry]) -> "Model":
-        """The model with these entries in place of all that it had in their categories. Nothing is trained."""
-        dictionary = self.dictionary.replacing(entries)
+        """The model with these entries in place of those it had in their categories. Nothing is trained."""
+        lookups = Dataset(entries=list(entries), synonyms=dict(self.values.synonyms[""]))
+        dictionary = self.dictionary.replacing(
+            [*lookups.entries, *synonym_entries(lookups)], lookups.synonyms
+        )
         digest = hashlib.sha256(self.id.encode() + dictionary.to_bytes()).hexdigest()
         return replace(self, id=digest[: len(self.id)], dictionary=dictionary)
 

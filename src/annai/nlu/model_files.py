@@ -18,6 +18,7 @@ from annai.nlu.features import FeatureSettings, Featurizer
 from annai.nlu.judge import Judge
 from annai.nlu.model import Model
 from annai.nlu.rejection import Endings, Rejection
+from annai.nlu.settings import NetworkSettings, Settings
 from annai.nlu.slots import Slots
 from annai.nlu.traits import Traits
 from annai.nlu.values import Values
@@ -80,8 +81,7 @@ def _write(model: Model, folder: Path) -> None:
         "format": FORMAT_VERSION,
         "id": model.id,
         "intents": model.judge.intents,
-        "rejection": asdict(model.rejection),
-        "features": asdict(model.featurizer.settings),
+        "settings": asdict(model.settings),
         "regexes": [(name, regex.pattern) for name, regex in model.regexes],
         "slots": asdict(model.slots),
         "extracting": model.extractor.extracting,
@@ -103,15 +103,13 @@ def _read(folder: Path, description: dict[str, Any]) -> Model:
     names = json.loads((folder / "annai.names.json").read_text("utf-8"))
     traits = Traits.load(folder / "annai.traits.marisa")
     labels = [tuple(Tag(*tag) for tag in tags) for tags in description["slots"]["labels"]]
-    rejection = description["rejection"]
+    settings = _settings(description["settings"])
     return Model(
         id=description["id"],
         dictionary=Dictionary.load(folder / "annai.dictionary.marisa"),
         regexes=[(name, re.compile(pattern, re.IGNORECASE)) for name, pattern in description["regexes"]],
         cuts=description["cuts"],
-        featurizer=Featurizer(
-            FeatureSettings(**description["features"]), description["word_classes"], traits
-        ),
+        featurizer=Featurizer(settings.features, description["word_classes"], traits),
         encoder=Encoder(names["attributes"], array("encoder"), array("steps"), traits),
         judge=Judge(description["intents"], names["features"], array("svm"), array("bias"), array("network")),
         extractor=Extractor(
@@ -120,5 +118,15 @@ def _read(folder: Path, description: dict[str, Any]) -> Model:
         slots=Slots(**description["slots"] | {"labels": labels}),
         values=Values(**description["values"]),
         endings={intent: Endings(*words) for intent, words in description["endings"].items()},
-        rejection=Rejection(**rejection | {"background": tuple(rejection["background"])}),
+        settings=settings,
+    )
+
+
+def _settings(fields: dict[str, Any]) -> Settings:
+    def restored(own: dict[str, Any]) -> dict[str, Any]:
+        return {name: tuple(value) if isinstance(value, list) else value for name, value in own.items()}
+
+    parts = {"features": FeatureSettings, "network": NetworkSettings, "rejection": Rejection}
+    return Settings(
+        **restored(fields) | {name: part(**restored(fields[name])) for name, part in parts.items()}
     )

@@ -9,12 +9,12 @@ from annai.nlu.rejection import Rejection
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkSettings:
-    intent_units: int = 128
-    """The width of the network that judges beside the SVM. With 0 the SVM judges alone."""
+    intent_units: int = 64
+    """The width of each network that judges beside the SVM. With 0 there is none."""
     span_units: int = 32
     """The width of each of the CRF's networks."""
-    span_networks: int = 2
-    """How many are trained, from different seeds, and averaged."""
+    members: int = 2
+    """How many of each kind are trained, from different seeds, and averaged."""
     epochs: int = 7
     """Passes over the examples. A small set gets more."""
 
@@ -28,6 +28,8 @@ class Settings:
     """The SVM keeps this many features, by F-score."""
     cost: float = 1.0
     """The SVM's penalty for an example on the wrong side."""
+    bayes: float = 0.1
+    """The weight of naive Bayes, whose log-probabilities are added to the SVM's weights."""
     thesaurus: bool = True
     """Use the bundled classes of everyday words."""
     vectors: Path | None = None
@@ -39,3 +41,13 @@ class Settings:
     open_entities: tuple[str, ...] = ()
     """Entities whose names no dictionary can list in full. Their examples get copies with made-up names."""
     seed: int = 0
+
+
+PUBLISHED = Settings(
+    features=FeatureSettings(decay=0.9, names=False, classes=False, characters=False, discourse=False),
+    network=NetworkSettings(intent_units=0),
+    rejection=Rejection(threshold=0, caution=0),
+    bayes=0,
+    thesaurus=False,
+)
+"""The task judge as it was published: word features alone, an SVM alone, and no rejection."""

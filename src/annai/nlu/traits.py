@@ -11,6 +11,7 @@ from annai.corpora.thesaurus import classified_words
 from annai.nlu.morphemes import Morpheme
 from annai.nlu.normalize import key_of
 
+GRAMMAR = frozenset({"助詞", "助動詞", "記号"})
 _ENGLISH_ENDINGS = [
     ("s", ""),
     ("es", ""),
@@ -45,10 +46,17 @@ class Traits:
     def save(self, path: Path) -> None:
         self._trie.save(str(path))
 
-    def _look_up(self, word: Morpheme) -> list[str]:
-        if word.pos in ("助詞", "助動詞", "記号"):
+    def of_compound(self, first: Morpheme, second: Morpheme) -> list[str]:
+        """MeCab splits many a word in two: 掃除/機."""
+        if second.pos in GRAMMAR or second.surface.isascii():
             return []
-        for spelling in _spellings(word):
+        return self._first_known((first.surface + second.surface, first.surface + second.lemma))
+
+    def _look_up(self, word: Morpheme) -> list[str]:
+        return [] if word.pos in GRAMMAR else self._first_known(_spellings(word))
+
+    def _first_known(self, spellings: Iterable[str]) -> list[str]:
+        for spelling in spellings:
             for names in self._trie.get(key_of(spelling), ()):
                 return list(names.decode().split())
         return []

@@ -69,9 +69,7 @@ class AcceptedReader:
     def _spans(self, understanding: Understanding, intent: str, row: Mapping[str, Any]) -> Iterator[Span]:
         """Where the row's queries lie; without any column for them, those that the model finds."""
         text, usual = understanding.text, self._entities[intent]
-        found = [
-            each for each in self._model.extract(understanding, intent) if each.entity in usual
-        ]
+        found = [each for each in self._model.extract(understanding, intent) if each.entity in usual]
         queries = cells.queries_of(row, text)
         if queries is None:
             yield from (Span(each.start, each.end, each.entity) for each in found)

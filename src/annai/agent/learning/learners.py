@@ -110,14 +110,8 @@ class ModelLearner:
 
     @contextmanager
     def trial(self, learned: tuple[Example, ...], on_step: OnStep) -> Iterator[Source]:
-        dataset = self._dataset
-        model = nlu.train(
-            [*dataset.examples, *emphasised(learned)],
-            dataset.entries,
-            word_classes=dataset.word_classes,
-            settings=nlu.Settings(rejection=Model.load(self._folder).rejection),
-            on_step=on_step,
-        )
+        dataset = replace(self._dataset, examples=[*self._dataset.examples, *emphasised(learned)])
+        model = nlu.retrain(Model.load(self._folder), dataset, on_step)
         with TemporaryDirectory(prefix="annai-trial-") as scratch:
             model.save(folder := Path(scratch, "model"))
             yield Source(model=folder)

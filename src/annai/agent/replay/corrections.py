@@ -100,7 +100,9 @@ class CorrectionFinder:
         """The queries that the user said both times, or else those that the task finds in the first text."""
         repeated = [each.surface for each in step.heard if each.counts and each.surface in earlier.text]
         entities = self._subject.agent.model.extract(earlier, step.turn.intent)
-        found = [earlier.text[each.start : each.end] for each in entities if each.entity not in BUILT_IN_KINDS]
+        found = [
+            earlier.text[each.start : each.end] for each in entities if each.entity not in BUILT_IN_KINDS
+        ]
         others = [each for each in found if not any(each in said or said in each for said in repeated)]
         return tuple(sorted({*repeated, *others}, key=earlier.text.index))
 

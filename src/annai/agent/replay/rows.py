@@ -1,8 +1,11 @@
 """One logged message, whatever format it was read from."""
 
+from contextlib import suppress
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from annai.agent.carnav import Place
+from annai.agent.conversation import Message
 from annai.agent.plugin import Position
 
 
@@ -36,3 +39,11 @@ class Row(NamedTuple):
     logged: Logged | None = None
     is_restart: bool = False
     """No message, but the point at which the conversation starts afresh."""
+
+    def message(self) -> Message:
+        """A logged time is read in this computer's zone."""
+        time = None
+        if self.time is not None:
+            with suppress(ValueError, OverflowError, OSError):  # a counter, which only orders the rows
+                time = datetime.fromtimestamp(self.time).astimezone()
+        return Message(self.text, self.position, time)

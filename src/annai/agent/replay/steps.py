@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from annai.agent.conversation import Choice, Message, Question, Turn
+from annai.agent.conversation import Choice, Question, Turn
 from annai.agent.loading import start_with_home
 from annai.agent.plugin import Query
 from annai.agent.replay.rows import Row
@@ -51,7 +51,7 @@ class Player:
 
     def step(self, row: Row) -> Step:
         question = self._conversation.question
-        turn = self.subject.agent.turn(self._conversation, Message(row.text, row.position))
+        turn = self.subject.agent.turn(self._conversation, row.message())
         self._conversation = turn.conversation
         heard = tuple(self._heard(turn, turn.understanding, question)) if turn.understanding else ()
         task = turn.intent if turn.call and turn.intent in self.subject.real_tasks else None

@@ -39,6 +39,21 @@ class Answer(NamedTuple):
     def is_right(self) -> bool:
         return self.slots == self.gold_slots and (self.intent == self.example.intent or not self.can_be_right)
 
+    def as_json(self) -> dict[str, Any]:
+        def listed(slots: frozenset[Slot]) -> list[dict[str, Any]]:
+            ordered = sorted(slots, key=lambda slot: (slot[1], repr(slot)))
+            return [dict(zip(("entity", "start", "end", "role"), slot, strict=True)) for slot in ordered]
+
+        return {
+            "source": self.example.source,
+            "text": self.example.text,
+            "intent": self.example.intent or None,
+            "predicted": self.intent,
+            "confidence": self.confidence,
+            "missed": listed(self.gold_slots - self.slots),
+            "added": listed(self.slots - self.gold_slots),
+        }
+
 
 @dataclass(frozen=True)
 class Figures:
@@ -79,18 +94,18 @@ class Evaluation:
     confusions: list[dict[str, Any]]
     errors: list[Answer]
 
-    def as_json(self) -> dict[str, Any]:
-        """Without the errors."""
-        fields = vars(self) | {
+    def as_json(self, errors: int = 0) -> dict[str, Any]:
+        """With this many of the errors."""
+        return vars(self) | {
             "rejection": asdict(self.rejection),
             "intents": {name: asdict(figures) for name, figures in self.intents.items()},
             "entities": {name: asdict(figures) for name, figures in self.entities.items()},
+            "errors": [answer.as_json() for answer in self.errors[:errors]],
         }
-        return {name: value for name, value in fields.items() if name != "errors"}
 
 
 def evaluate(model: Model, data: Dataset | Iterable[Example]) -> Evaluation:
-    return scored(answers(model, data.examples if isinstance(data, Dataset) else list(data)))
+    return scored(answers(model, Dataset.of(data).examples))
 
 
 def answers(model: Model, examples: list[Example]) -> list[Answer]:
@@ -149,7 +164,7 @@ def scored(every: list[Answer]) -> Evaluation:
 def _counts(
     pairs: Iterable[tuple[Iterable[Any], Iterable[Any]]],
 ) -> tuple[Counter[str], Counter[str], Counter[str]]:
-    """How many labels are right, predicted and gold, under each name. A label is a name or starts with one."""
+    """The right, predicted and gold labels under each name. A label is a name, or starts with one."""
     counts: tuple[Counter[str], Counter[str], Counter[str]] = Counter(), Counter(), Counter()
     for predicted, gold in pairs:
         for counter, labels in zip(counts, (set(predicted).intersection(gold), predicted, gold), strict=True):

@@ -45,7 +45,7 @@ class Augmenter:
     def copies(
         self, examples: Sequence[Example], background: Container[str], *, noise: bool
     ) -> Iterator[Example]:
-        """Copies with unfamiliar names, enough others that no intent is drowned out, and with `noise` in kana."""
+        """Copies with unfamiliar names, others so that no intent is drowned out, and with `noise` in kana."""
         sizes = Counter(example.intent for example in examples)
         for index, example in enumerate(examples):
             is_noisy = noise and not example.text.isascii()

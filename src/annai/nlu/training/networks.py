@@ -3,12 +3,12 @@
 Several small networks are trained apart and then laid side by side, so that one pass runs them all.
 """
 
+import itertools
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +26,7 @@ from annai.nlu.traits import Traits
 _MASK_LENGTH = 1 << 16
 _SHORTEST_LIMIT = 8
 _FEWEST_STEPS = 10_000
-_INTENT_DROPOUT, _SPAN_DROPOUT = (0.5, 0.15), (0.3, 0.2)
+_INTENT_DROPOUT, _SPAN_DROPOUT = (0.45, 0.2), (0.3, 0.2)
 """The share of attributes, and of units, that each step leaves out."""
 _TABLE_NOISE, _OUTPUT_NOISE = 0.02, 0.1
 _FIRST_PRIOR = -3.0
@@ -67,21 +67,23 @@ def fit_networks(
         _Task(rows, np.flatnonzero(chosen), len(attributes), intents, settings.network)
         for chosen in ([example.judged for example in examples], [example.extracting for example in examples])
     )
-    first, *others = np.random.default_rng(settings.seed).spawn(1 + settings.network.span_networks)
+    count = settings.network.members
+    chances = np.random.default_rng(settings.seed).spawn(2 * count)
     with ThreadPoolExecutor() as pool:
-        intent_job = pool.submit(_fit_intents, judging, first)
-        span_tables, members = zip(
-            *pool.map(lambda chance: _fit_spans(extracting, labels, chance), others), strict=True
-        )
-    intent_table, output = intent_job.result()
+        intent_jobs = pool.map(lambda chance: _fit_intents(judging, chance), chances[:count])
+        span_jobs = pool.map(lambda chance: _fit_spans(extracting, labels, chance), chances[count:])
+    intent_tables, outputs = zip(*intent_jobs, strict=True)
+    span_tables, members = zip(*span_jobs, strict=True)
     shifts, edges, *biases = zip(*members, strict=True)
     weights = Weights(
         np.hstack(shifts),
-        np.dstack(edges) / np.float32(len(members)),
+        np.dstack(edges) / np.float32(count),
         *(np.mean(bias, axis=0) for bias in biases),
     )
-    tables, steps = zip(*map(_quantised, (intent_table, *span_tables)), strict=True)
-    return Fitted(attributes, np.hstack(tables), np.hstack(steps), output, weights)
+    tables, steps = zip(*map(_quantised, intent_tables + span_tables), strict=True)
+    return Fitted(
+        attributes, np.hstack(tables), np.hstack(steps), np.hstack(outputs) / np.float32(count), weights
+    )
 
 
 def _quantised(table: Floats) -> tuple[NDArray[np.int8], Floats]:
@@ -91,7 +93,7 @@ def _quantised(table: Floats) -> tuple[NDArray[np.int8], Floats]:
 
 
 def _rows(examples: Sequence[Labelled], traits: Traits) -> tuple[list[str], Rows]:
-    columns: dict[str, int] = defaultdict(count().__next__)
+    columns: dict[str, int] = defaultdict(itertools.count().__next__)
     columns[""] = -1
 
     @cache
@@ -143,7 +145,7 @@ def _fit_intents(task: _Task, chance: np.random.Generator) -> tuple[Floats, Floa
     if units:
         _run(
             task,
-            lambda *draw: intent_epoch(task.rows, *draw, table, output, squares),
+            lambda order, draws: intent_epoch(task.rows, order, draws, table, output, squares),
             [table.rows, output],
             chance,
         )
@@ -166,7 +168,7 @@ def _fit_spans(task: _Task, labels: int, chance: np.random.Generator) -> tuple[F
     if units:
         _run(
             task,
-            lambda *draw: span_epoch(task.rows, *draw, table, weights, squares),
+            lambda order, draws: span_epoch(task.rows, order, draws, table, weights, squares),
             [table.rows, *weights],
             chance,
         )
@@ -174,7 +176,10 @@ def _fit_spans(task: _Task, labels: int, chance: np.random.Generator) -> tuple[F
 
 
 def _run(
-    task: _Task, epoch: Callable[..., None], parameters: Sequence[Floats], chance: np.random.Generator
+    task: _Task,
+    epoch: Callable[[Array, Array], None],
+    parameters: Sequence[Floats],
+    chance: np.random.Generator,
 ) -> None:
     """Run the epochs, and leave in the parameters their mean after each of the later ones."""
     epochs = task.settings.epochs

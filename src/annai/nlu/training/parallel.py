@@ -1,9 +1,11 @@
-"""Running one training step beside another."""
+"""Making the most of the cores while training."""
 
+import gc
 import multiprocessing
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from annai.errors import ModelError
@@ -11,11 +13,23 @@ from annai.errors import ModelError
 T = TypeVar("T")
 
 
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """Training makes millions of small objects and no cycles, so the collector would only slow it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def meanwhile(job: Callable[[], T]) -> Callable[[], T]:
     """Start `job` on another core, and return a function that waits for its result.
 
-    Threads would not do: feature extraction and marisa-trie hold the GIL, and liblinear has one random state for a
-    process. A fork shares the job's inputs at no cost. Where forking is unsafe, the job runs when asked for.
+    Threads would not do: feature extraction holds the GIL, and liblinear has one random state for a process.
+    A fork shares the job's inputs at no cost. Where forking is unsafe, the job runs when asked for.
     """
     if sys.platform != "linux" or threading.active_count() > 1 or multiprocessing.current_process().daemon:
         return job

@@ -3,28 +3,26 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from annai.corpora import Dataset, Entry, Example
-from annai.errors import ModelError
+from annai.errors import InputError, ModelError, TooLongError
 from annai.nlu.cuts import Cuts, cut, learn_cuts
-from annai.nlu.dictionary import Dictionary
 from annai.nlu.encoder import Encoder
 from annai.nlu.extractor import Extractor
 from annai.nlu.features import Featurizer, lemmatized
-from annai.nlu.model import Model
-from annai.nlu.normalize import key_of
+from annai.nlu.model import MAX_TEXT_LENGTH, Model
 from annai.nlu.preprocess import Utterance, preprocess
 from annai.nlu.rejection import OUT_OF_SCOPE, learn_endings
 from annai.nlu.settings import Settings
 from annai.nlu.slots import Slots
 from annai.nlu.training.augment import FEW_EXAMPLES, Augmenter
 from annai.nlu.training.background import without_claimed
-from annai.nlu.training.parallel import meanwhile
-from annai.nlu.traits import Traits, thesaurus_traits
+from annai.nlu.training.lexicon import Lexicon
+from annai.nlu.training.parallel import meanwhile, without_collection
+from annai.nlu.traits import Traits
 from annai.nlu.understanding import FALLBACK
 from annai.nlu.values import Values
 
@@ -32,6 +30,7 @@ if TYPE_CHECKING:
     from annai.nlu.training.networks import Fitted
 
 Analysed = tuple[Example, Utterance]
+OnStep = Callable[[str], None]
 
 STEPS = (
     "Building the dictionaries",
@@ -47,41 +46,41 @@ def train(
     *,
     word_classes: Mapping[str, str] | None = None,
     settings: Settings | None = None,
-    on_step: Callable[[str], None] = lambda step: None,
+    on_step: OnStep = lambda step: None,
 ) -> Model:
     """Train a model. `on_step` is told the name of each of the `STEPS` as it starts."""
-    dataset = data if isinstance(data, Dataset) else Dataset(list(data))
-    settings = settings or Settings()
-    named = {example.intent for example in dataset.examples} - {""}
-    if len(named) < 2 and not any(example.spans for example in dataset.examples):
-        raise ModelError("training needs examples of at least two intents, or with labelled spans")
-    background = (*settings.rejection.background, *sorted(named.intersection(OUT_OF_SCOPE)))
-
+    dataset, settings = Dataset.of(data), settings or Settings()
+    dataset = replace(dataset, word_classes={**dataset.word_classes, **(word_classes or {})})
+    check_trainable(dataset.examples)
     on_step(STEPS[0])
-    built_dictionary = meanwhile(
-        lambda: Dictionary.build(chain(dataset.entries, entries, _synonym_entries(dataset)))
-    )
+    return fit(dataset, Lexicon.build(dataset, settings, entries), settings, on_step)
+
+
+def retrain(model: Model, data: Dataset | Iterable[Example], on_step: OnStep = lambda step: None) -> Model:
+    """A new model from these examples, with the settings, lookups and word vectors of the old one."""
+    dataset = Dataset.of(data)
+    dataset = replace(dataset, synonyms={**dataset.synonyms, **model.values.synonyms[""]})
+    check_trainable(dataset.examples)
+    return fit(dataset, Lexicon(model.dictionary, model.featurizer.traits), model.settings, on_step)
+
+
+@without_collection()
+def fit(dataset: Dataset, lexicon: Lexicon, settings: Settings, on_step: OnStep = lambda step: None) -> Model:
     from annai.nlu.training.svm import FeatureTable, fit_judge
 
-    traits = traits_for(settings)
+    on_step(STEPS[1])
+    dictionary, traits = lexicon
     originals = without_claimed(dataset.examples, settings.rejection.background)
     augmenter = Augmenter(originals, settings.open_entities, settings.seed)
     originals += augmenter.babble()
+    sizes = Counter(example.intent for example in originals)
+    intents = sorted(sizes.keys() - {""})
+    background = tuple(dict.fromkeys([*settings.rejection.background, *filter(sizes.get, OUT_OF_SCOPE)]))
     copies = list(augmenter.copies(originals, background, noise=settings.noise))
-    dictionary = built_dictionary()
-
-    on_step(STEPS[1])
-    regexes = [
-        (name, re.compile(pattern, re.IGNORECASE))
-        for name, patterns in dataset.regexes.items()
-        for pattern in patterns
-        if name not in named
-    ]
+    regexes = entity_regexes(dataset)
     rows = [(example, preprocess(example.text, dictionary, regexes)) for example in originals + copies]
     given = rows[: len(originals)]
     slots, cuts = Slots.learn(given, measures=settings.measures), learn_cuts(given)
-    sizes = Counter(example.intent for example in originals)
-    intents = sorted(sizes.keys() - {""})
     # An intent with few examples may take entities that none of them happens to hold.
     extracting = [
         bool(slots.labels)
@@ -93,9 +92,7 @@ def train(
     fitted_networks = meanwhile(
         lambda: _fit_networks(rows, intents, extracting, slots, cuts, traits, settings)
     )
-    featurizer = Featurizer(
-        settings.features, lemmatized({**dataset.word_classes, **(word_classes or {})}), traits
-    )
+    featurizer = Featurizer(settings.features, lemmatized(dataset.word_classes), traits)
     judged = [(example.intent, utterance) for example, utterance in rows if example.intent]
     table = FeatureTable(featurizer(utterance) for _, utterance in judged)
     values = Values.learn(originals, dataset.synonyms, built_in=settings.measures)
@@ -105,11 +102,14 @@ def train(
     with_network = fit_judge(table, [intent for intent, _ in judged], len(originals) - sizes[""], settings)
     fitted = fitted_networks()
     judge = with_network(fitted.intent_output)
-    digest = hashlib.sha256(repr((settings.rejection, values, slots, regexes)).encode())
+    # The vectors live on as traits, and their path is private to this computer.
+    settings = replace(settings, rejection=replace(settings.rejection, background=background), vectors=None)
+    digest = hashlib.sha256(repr((intents, settings, values, slots, regexes)).encode())
     for part in (judge.table.data, fitted.table.data, dictionary.to_bytes()):
         digest.update(part)
     return Model(
         id=digest.hexdigest()[:12],
+        settings=settings,
         dictionary=dictionary,
         regexes=regexes,
         cuts=cuts,
@@ -120,17 +120,26 @@ def train(
         slots=slots,
         values=values,
         endings=endings,
-        rejection=replace(settings.rejection, background=tuple(dict.fromkeys(background))),
     )
 
 
-def traits_for(settings: Settings) -> Traits:
-    traits = list(thesaurus_traits()) if settings.thesaurus else []
-    if settings.vectors:
-        from annai.nlu.training.vectors import vector_traits
+def entity_regexes(dataset: Dataset) -> list[tuple[str, re.Pattern[str]]]:
+    """Rasa also names regexes after intents, as hints to its classifier. Those match no entity."""
+    intents = {example.intent for example in dataset.examples}
+    return [
+        (name, re.compile(pattern, re.IGNORECASE))
+        for name, patterns in dataset.regexes.items()
+        for pattern in patterns
+        if name not in intents
+    ]
 
-        traits += vector_traits(settings.vectors, settings.seed)
-    return Traits.build(traits)
+
+def check_trainable(examples: Sequence[Example]) -> None:
+    if len({example.intent for example in examples} - {""}) < 2 and not any(each.spans for each in examples):
+        raise ModelError("training needs examples of at least two intents, or with labelled spans")
+    for example in examples:
+        if len(example.text) > MAX_TEXT_LENGTH:
+            raise InputError(f"the example {example.text[:20]}…: {TooLongError(MAX_TEXT_LENGTH)}")
 
 
 def _fit_networks(
@@ -153,28 +162,3 @@ def _fit_networks(
             spans = list(slots.found_in(example, pieces))
             labelled.append(Labelled(pieces, intent, spans, bool(example.intent), extracting[intent]))
     return fit_networks(labelled, len(intents), len(slots.labels), traits, settings)
-
-
-def _synonym_entries(dataset: Dataset) -> Iterator[Entry]:
-    """A synonym is a name for each entity that its value, or another of its spellings, is a name for."""
-    if not dataset.synonyms:
-        return
-    values = {
-        key_of(name): value for spelling, value in dataset.synonyms.items() for name in (value, spelling)
-    }
-    names = chain(
-        ((entry.category, entry.name) for entry in dataset.entries),
-        (
-            (span.entity, span.value or example.text[span.start : span.end])
-            for example in dataset.examples
-            for span in example.spans
-        ),
-    )
-    categories: dict[str, dict[str, None]] = {value: {} for value in values.values()}
-    for category, name in names:
-        if value := values.get(key_of(name)):
-            categories[value][category] = None
-    for spelling, value in dataset.synonyms.items():
-        # A value such as "2" or "yes" is a code, which users say with other meanings.
-        for name in (spelling,) if value.isascii() else (spelling, value):
-            yield from (Entry(category, name) for category in categories[value])

@@ -24,15 +24,16 @@ from annai.nlu.training.parallel import meanwhile
 Array = NDArray[Any]
 
 # The two judges agree more often than not, so each is given less than its full say.
-_SVM_SHARE = 0.7
+_SVM_SHARE = 0.65
 _NETWORK_SHARE = 0.35
+_BAYES_SMOOTHING = 0.002
 _TOLERANCE = 0.1
 # On a large corpus a few passes are as accurate as convergence. Smaller ones get more for the same work.
 _FEWEST_EPOCHS = 5
 _VALUES_VISITED = 5_000_000
 _HELD_OUT_EVERY = 4
 # With few held-out examples the fitted temperature is noisy, so it is drawn towards a usual one.
-_USUAL_TEMPERATURE = 5.0
+_USUAL_TEMPERATURE = 2.5
 _USUAL_TEMPERATURE_EXAMPLES = 20
 
 
@@ -64,7 +65,7 @@ def fit_judge(
     scaled = normalised(table.matrix, scale)[:, kept]
 
     calibration = meanwhile(lambda: _temperature(scaled, labels[:originals], settings))
-    weights, bias = fit_svm(scaled, labels, settings.cost, settings.seed)
+    weights, bias = fit_linear(scaled, labels, settings)
     temperature = calibration() * (_SVM_SHARE if settings.network.intent_units else 1)
     judge_table = np.zeros((len(kept) + 1, len(names) + 1), np.float32)
     judge_table[:-1, :-1] = weights * (temperature * scale[kept, None])
@@ -87,8 +88,7 @@ def normalised(matrix: sparse.csr_matrix, scale: Array) -> sparse.csr_matrix:
 
 def by_f_score(matrix: sparse.csr_matrix, labels: Array) -> Array:
     """The columns, ordered by their variance between intents over their variance within them."""
-    members = sparse.csr_matrix((np.ones(len(labels)), (labels, np.arange(len(labels)))))
-    sums = members @ matrix
+    sums = _sums_by_intent(matrix, labels)
     squared_means = sums.power(2).T @ (1 / np.bincount(labels))
     between = squared_means - np.asarray(sums.sum(axis=0)).ravel() ** 2 / len(labels)
     within = np.asarray(matrix.power(2).sum(axis=0)).ravel() - squared_means
@@ -99,8 +99,29 @@ def _scale(frequency: Array, rows: int) -> Array:
     return np.asarray(np.sqrt(np.log((1 + rows) / (1 + frequency)) + 1))
 
 
-def fit_svm(matrix: sparse.csr_matrix, labels: Array, cost: float, seed: int) -> tuple[Array, Array]:
+def fit_linear(matrix: sparse.csr_matrix, labels: Array, settings: Settings) -> tuple[Array, Array]:
     """Weights and biases, for labels that count from 0 with none missing."""
+    weights, bias = _fit_svm(matrix, labels, settings.cost, settings.seed)
+    if settings.bayes:
+        weights += settings.bayes * _bayes_weights(matrix, labels)
+    return weights, bias
+
+
+def _bayes_weights(matrix: sparse.csr_matrix, labels: Array) -> Array:
+    """The SVM learns only from examples near its boundaries. Naive Bayes counts every one."""
+    sums = _sums_by_intent(matrix, labels).T.astype(np.float32).toarray()
+    is_seen = sums.any(axis=1, keepdims=True)
+    sums += _BAYES_SMOOTHING * is_seen
+    sums /= sums.sum(axis=0)
+    logs = np.log(sums, out=sums, where=is_seen)
+    return np.asarray(logs - logs.mean(axis=1, keepdims=True))
+
+
+def _sums_by_intent(matrix: sparse.csr_matrix, labels: Array) -> sparse.csr_matrix:
+    return sparse.csr_matrix((np.ones(len(labels)), (labels, np.arange(len(labels))))) @ matrix
+
+
+def _fit_svm(matrix: sparse.csr_matrix, labels: Array, cost: float, seed: int) -> tuple[Array, Array]:
     if not labels.any():
         return np.zeros((matrix.shape[1], 1)), np.zeros(1)
     epochs = max(_FEWEST_EPOCHS, _VALUES_VISITED // matrix.nnz)
@@ -119,7 +140,7 @@ def _temperature(matrix: sparse.csr_matrix, labels: Array, settings: Settings) -
     if not len(held_out):
         return _USUAL_TEMPERATURE
     rest = np.setdiff1d(np.arange(len(labels)), held_out)
-    weights, bias = fit_svm(matrix[rest], labels[rest], settings.cost, settings.seed)
+    weights, bias = fit_linear(matrix[rest], labels[rest], settings)
     scores = matrix[held_out] @ weights + bias
 
     def loss(temperature: float) -> float:
@@ -128,4 +149,4 @@ def _temperature(matrix: sparse.csr_matrix, labels: Array, settings: Settings) -
         ].sum()
         return float(surprise + _USUAL_TEMPERATURE_EXAMPLES * np.log(temperature / _USUAL_TEMPERATURE) ** 2)
 
-    return float(minimize_scalar(loss, bounds=(0.5, 30), method="bounded").x)
+    return float(minimize_scalar(loss, bounds=(0.1, 30), method="bounded").x)
