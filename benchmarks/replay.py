@@ -6,11 +6,9 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
-from common import own, report
+from common import measured, own, report
 
 ANNAI = str(Path(sys.executable).with_name("annai"))
 OPEN_CONVERSATIONS = 1000
@@ -35,33 +33,14 @@ def write_log(path, count):
             file.write(json.dumps(fields, ensure_ascii=False) + "\n")
 
 
-def megabytes(pid):
-    """Of a process and its children, with shared pages counted once."""
-    with suppress(OSError, IndexError):
-        own_share = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]) / 1024
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        return own_share + sum(map(megabytes, children))
-    return 0
-
-
-def measure(*arguments):
-    """Seconds and peak megabytes."""
-    start, peak = time.perf_counter(), 0
-    command = [ANNAI, "replay", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            peak = max(peak, megabytes(process.pid))
-            time.sleep(0.1)
-    assert process.returncode == 0, command
-    return time.perf_counter() - start, peak
-
-
 def main(scratch, options):
     subprocess.run([ANNAI, "parse", "はい"], stdout=subprocess.DEVNULL, check=True)  # trains, if need be
     for count in (10_000, 100_000, *([1_000_000] * ("--million" in options))):
         write_log(log := scratch / "log.jsonl", count)
         for jobs in sorted({1, len(os.sched_getaffinity(0))}):
-            seconds, peak = measure(log, "--jobs", jobs, "--html", scratch / "report.html")
+            seconds, _, peak = measured(
+                ANNAI, "replay", log, "--jobs", jobs, "--html", scratch / "report.html"
+            )
             name = f"{count:,} rows, {jobs} core{'s' * (jobs > 1)}"
             report(f"{name}: speed, with start-up and the report", f"{count / seconds:,.0f} rows/s")
             report(f"{name}: peak memory of all processes", f"{peak:.0f} MB", "flat")

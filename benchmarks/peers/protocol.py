@@ -56,4 +56,10 @@ def measure(load, folder, texts):
         latencies.append(perf_counter() - began)
         entities = [{"start": start, "end": end, "entity": entity} for start, end, entity in spans]
         predictions.append({"intent": intent, "confidence": float(confidence), "entities": entities})
-    return {"load_seconds": load_seconds, "latencies": latencies, "predictions": predictions}
+    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+    return {
+        "load_seconds": load_seconds,
+        "megabytes": peak,
+        "latencies": latencies,
+        "predictions": predictions,
+    }

@@ -65,7 +65,8 @@ def evaluate(
             hint = "" if model else " To score your own model, name it with --model."
             write(
                 sys.stderr,
-                f"The model lacks {len(unknown)} of the intents, such as {unknown[0]}; their examples count as wrong.{hint}",
+                f"The model lacks {len(unknown)} of the intents, such as {unknown[0]}; "
+                f"their examples count as wrong.{hint}",
             )
     if as_json:
         write_json(sys.stdout, result.as_json(errors))

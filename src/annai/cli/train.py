@@ -145,7 +145,7 @@ def _report_conflicts(conflicts: Sequence[Sequence[Example]], limit: int | None)
         return
     write(
         sys.stderr,
-        f"Conflicting labels on {_counted(len(conflicts), 'text')}. Training goes on; to fix them, keep one label for each.",
+        f"Conflicting labels on {_counted(len(conflicts), 'text')}. Keep one label for each.",
     )
     for group in sorted(conflicts, key=lambda group: len({each.intent for each in group}) == 1)[:limit]:
         write(sys.stderr, f"  {group[0].text!r}")

@@ -106,7 +106,7 @@ class Featurizer:
         features[f" {previous} $"] = 1.0
 
     def _add_traits(self, features: Features, tokens: Sequence[Token], weights: Sequence[float]) -> None:
-        """Each word's traits, and pairs of the first ones, which are thesaurus classes where there are any."""
+        """Each word's traits, and pairs of words' first traits."""
         earlier: list[str] = []
         before = None
         for (_, _, word, senses), weight in zip(tokens, weights, strict=True):
@@ -114,13 +114,12 @@ class Featurizer:
             before = None if word.pos in GRAMMAR else word
             if not traits or (senses and not self.settings.names):
                 continue
-            for trait in traits:
-                features[" #" + trait] = weight * (
-                    _NARROW_TRAIT_WEIGHT if "." in trait else _BROAD_TRAIT_WEIGHT
-                )
+            for feature, strength in _trait_features(traits):
+                features[feature] = weight * strength
+            first = traits[0]
             for other in earlier[-2:]:
-                features[f" #{min(other, traits[0])} {max(other, traits[0])}"] = weight
-            earlier.append(traits[0])
+                features[f" #{first} {other}" if first < other else f" #{other} {first}"] = weight
+            earlier.append(first)
 
     def _term(self, token: Token) -> tuple[str, str]:
         """The word as the judge knows it, and its class if it has one."""
@@ -152,6 +151,11 @@ class Featurizer:
 def _clause_weight(token: Token, parts: Clauses) -> float:
     weight = _REASON_WEIGHT if token.end <= parts.reason else 1
     return weight * (_DISMISSED_WEIGHT if token.end <= parts.dismissed else 1)
+
+
+@lru_cache(maxsize=10_000)
+def _trait_features(traits: tuple[str, ...]) -> list[tuple[str, float]]:
+    return [(" #" + trait, _NARROW_TRAIT_WEIGHT if "." in trait else _BROAD_TRAIT_WEIGHT) for trait in traits]
 
 
 def lemmatized(word_classes: Mapping[str, str]) -> dict[str, str]:

@@ -9,7 +9,7 @@ import marisa_trie
 
 from annai.corpora.thesaurus import classified_words
 from annai.nlu.morphemes import Morpheme
-from annai.nlu.normalize import key_of
+from annai.nlu.normalize import fold, key_of
 
 GRAMMAR = frozenset({"助詞", "助動詞", "記号"})
 _ENGLISH_ENDINGS = [
@@ -46,20 +46,22 @@ class Traits:
     def save(self, path: Path) -> None:
         self._trie.save(str(path))
 
-    def of_compound(self, first: Morpheme, second: Morpheme) -> list[str]:
+    def of_compound(self, first: Morpheme, second: Morpheme) -> tuple[str, ...]:
         """MeCab splits many a word in two: 掃除/機."""
         if second.pos in GRAMMAR or second.surface.isascii():
-            return []
-        return self._first_known((first.surface + second.surface, first.surface + second.lemma))
+            return ()
+        return self._first_known(
+            [first.surface + each for each in dict.fromkeys((second.surface, second.lemma))]
+        )
 
-    def _look_up(self, word: Morpheme) -> list[str]:
-        return [] if word.pos in GRAMMAR else self._first_known(_spellings(word))
+    def _look_up(self, word: Morpheme) -> tuple[str, ...]:
+        return () if word.pos in GRAMMAR else self._first_known(map(key_of, _spellings(word)))
 
-    def _first_known(self, spellings: Iterable[str]) -> list[str]:
+    def _first_known(self, spellings: Iterable[str]) -> tuple[str, ...]:
         for spelling in spellings:
-            for names in self._trie.get(key_of(spelling), ()):
-                return list(names.decode().split())
-        return []
+            for names in self._trie.get(fold(spelling), ()):
+                return tuple(names.decode().split())
+        return ()
 
 
 def thesaurus_traits() -> Iterator[tuple[str, str]]:

@@ -54,6 +54,8 @@ class Table(NamedTuple):
     squares: Array
     attribute_mask: Array
     unit_mask: Array
+    least_draws: Array
+    """An example with a lower draw goes without that row. Rare words thus vanish whole, as unseen ones do."""
 
 
 @_compiled
@@ -63,7 +65,7 @@ def _encode(rows: Rows, table: Table, example: int, draw: int) -> Array:
     for token in range(len(vectors)):
         for index in range(rows.attribute_starts[first + token], rows.attribute_starts[first + token + 1]):
             scale = table.attribute_mask[(draw + index) % len(table.attribute_mask)]
-            if scale:
+            if scale and draw >= table.least_draws[rows.attributes[index]]:
                 _add(vectors[token], table.rows[rows.attributes[index]], scale)
     return vectors
 
@@ -85,8 +87,11 @@ def _descend(rows: Rows, table: Table, example: int, draw: int, gradients: Array
         if square == 0:
             continue
         for index in range(rows.attribute_starts[first + token], rows.attribute_starts[first + token + 1]):
-            if table.attribute_mask[(draw + index) % len(table.attribute_mask)]:
-                row = rows.attributes[index]
+            row = rows.attributes[index]
+            if (
+                table.attribute_mask[(draw + index) % len(table.attribute_mask)]
+                and draw >= table.least_draws[row]
+            ):
                 table.squares[row] += square
                 _add(
                     table.rows[row],

@@ -26,10 +26,20 @@ from annai.nlu.traits import Traits
 _MASK_LENGTH = 1 << 16
 _SHORTEST_LIMIT = 8
 _FEWEST_STEPS = 10_000
-_INTENT_DROPOUT, _SPAN_DROPOUT = (0.45, 0.2), (0.3, 0.2)
-"""The share of attributes, and of units, that each step leaves out."""
 _TABLE_NOISE, _OUTPUT_NOISE = 0.02, 0.1
 _FIRST_PRIOR = -3.0
+
+
+class _Dropout(NamedTuple):
+    """What each step leaves out: shares of the attributes and units, and the rare attributes."""
+
+    attributes: float
+    units: float
+    rarity: int
+    """An attribute that occurs this often is left out half of the time."""
+
+
+_INTENT_DROPOUT, _SPAN_DROPOUT = _Dropout(0.45, 0.2, 2), _Dropout(0.3, 0.2, 8)
 
 
 class Labelled(NamedTuple):
@@ -137,7 +147,7 @@ def _rows(examples: Sequence[Labelled], traits: Traits) -> tuple[list[str], Rows
 
 def _fit_intents(task: _Task, chance: np.random.Generator) -> tuple[Floats, Floats]:
     units = task.settings.intent_units if task.intents > 1 and len(task.examples) else 0
-    table = _table(task.attributes, units, _INTENT_DROPOUT, chance)
+    table = _table(task, units, _INTENT_DROPOUT, chance)
     output, squares = (
         _noise((task.intents, units), _OUTPUT_NOISE, chance),
         np.full(task.intents, 0.1, np.float32),
@@ -154,7 +164,7 @@ def _fit_intents(task: _Task, chance: np.random.Generator) -> tuple[Floats, Floa
 
 def _fit_spans(task: _Task, labels: int, chance: np.random.Generator) -> tuple[Floats, Weights]:
     units = task.settings.span_units if labels and len(task.examples) else 0
-    table = _table(task.attributes, units, _SPAN_DROPOUT, chance)
+    table = _table(task, units, _SPAN_DROPOUT, chance)
     weights = Weights(
         intents=np.zeros((task.intents, units), np.float32),
         edges=_noise((labels, 3, units), _OUTPUT_NOISE, chance),
@@ -197,11 +207,16 @@ def _run(
         np.divide(summed, epochs - warm_up, out=part)
 
 
-def _table(attributes: int, units: int, dropout: tuple[float, float], chance: np.random.Generator) -> Table:
-    rows = _noise((attributes + 1, units), _TABLE_NOISE, chance)
+def _table(task: _Task, units: int, dropout: _Dropout, chance: np.random.Generator) -> Table:
+    rows = _noise((task.attributes + 1, units), _TABLE_NOISE, chance)
     rows[-1] = 0
-    masks = (((chance.random(_MASK_LENGTH) > share) / (1 - share)).astype(np.float32) for share in dropout)
-    return Table(rows, np.full(len(rows), 1e-3, np.float32), *masks)
+    attribute_mask, unit_mask = (
+        ((chance.random(_MASK_LENGTH) > share) / (1 - share)).astype(np.float32)
+        for share in (dropout.attributes, dropout.units)
+    )
+    counts = np.bincount(task.rows.attributes, minlength=len(rows))
+    least_draws = (_MASK_LENGTH * dropout.rarity // (dropout.rarity + counts)).astype(np.int32)
+    return Table(rows, np.full(len(rows), 1e-3, np.float32), attribute_mask, unit_mask, least_draws)
 
 
 def _noise(shape: tuple[int, ...], deviation: float, chance: np.random.Generator) -> Floats:
