@@ -36,8 +36,8 @@ class Torn:
     def __getattr__(self, name):
         return getattr(self._model, name)
 
-    def parse(self, text):
-        understanding = self._model.parse(text)
+    def parse(self, text, now=None):
+        understanding = self._model.parse(text, now=now)
         if text != self._text:
             return understanding
         return replace(understanding, intent=self._ranking[0], ranking=self._ranking)

@@ -2,7 +2,25 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annai import nlu
+
 FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
+
+
+@pytest.fixture(scope="module")
+def model(examples):
+    plain = [example for example in examples if not example.spans]
+    return nlu.train(plain, settings=nlu.Settings(measures=True))
+
+
+def in_kanji(number):
+    digits = "〇一二三四五六七八九"
+    text = ""
+    for size, unit in [(10**8, "億"), (10**4, "万"), (1000, "千"), (100, "百"), (10, "十")]:
+        count, number = divmod(number, size)
+        if count:
+            text += ("" if count == 1 and size < 10**4 else in_kanji(count)) + unit
+    return text + (digits[number] if number else "")
 
 
 def found(model, text):
@@ -31,8 +49,8 @@ def test_a_word_that_looks_like_a_numeral_is_not_one(model, text):
 
 
 @given(st.integers(1, 999_999))
-def test_a_number_in_digits_has_its_value(model, number):
+def test_a_number_in_any_spelling_has_its_value(model, number):
     myriads, rest = divmod(number, 10_000)
     mixed = f"{myriads}万{rest or ''}" if myriads else str(rest)
-    for numeral in (str(number), f"{number:,}", str(number).translate(FULL_WIDTH), mixed):
+    for numeral in (str(number), f"{number:,}", str(number).translate(FULL_WIDTH), mixed, in_kanji(number)):
         assert found(model, f"{numeral}円") == [(f"{numeral}円", number)]

@@ -29,9 +29,9 @@ def test_training_again_gives_the_same_model(model, examples, entries):
 
 
 def test_saving_replaces_a_model_and_leaves_nothing_beside_it(model, saved):
-    (saved / "stale").touch()
+    (saved / "annai.stale.npy").touch()
     model.save(saved)
-    assert not (saved / "stale").exists()
+    assert not (saved / "annai.stale.npy").exists()
     assert list(saved.parent.iterdir()) == [saved]
     assert parses(nlu.Model.load(saved)) == parses(model)
 

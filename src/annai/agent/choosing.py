@@ -20,9 +20,9 @@ def by_position(understanding: Understanding, count: int) -> int | None:
         return count - 1
     if _FIRST.search(key):
         return 0
-    numbers = [
-        entity.value for entity in understanding.entities if entity.entity in ("ordinal", "number", "count")
-    ]
+    senses = [token.senses[0] for token in understanding.utterance.tokens if token.senses]
+    numbers = [sense.value for sense in senses if sense.category in ("ordinal", "number", "count")]
+    numbers = [number for number in numbers if not isinstance(number, str)]
     return int(numbers[-1]) - 1 if numbers else None
 
 

@@ -163,7 +163,8 @@ class Policy:
             second = understanding.ranking[1]
             rival = self._tasks.get(second.name)
             is_close = second.confidence >= _CLOSE_RATIO * intent.confidence
-            if rival and rival.label and is_close and intent.confidence + second.confidence >= _CLOSE_TOTAL:
+            is_close = is_close and intent.confidence + second.confidence >= _CLOSE_TOTAL
+            if rival and rival.label and is_close and not _states_level(task, rival, understanding):
                 text = phrases.WHICH_TASK.format(first=task.label, second=rival.label)
                 candidates = (
                     Candidate(self._call(task.intent, understanding), task.label),
@@ -219,3 +220,9 @@ class Policy:
         return Say(
             {AFFIRM: phrases.ACKNOWLEDGED, DENY: phrases.MISUNDERSTOOD}.get(intent, phrases.NO_SUCH_TASK)
         )
+
+
+def _states_level(task: Task[Any], rival: Task[Any], understanding: Understanding) -> bool:
+    """「音量を3にして」 means the same to the task that raises a setting and to the one that lowers it."""
+    is_pair = task.topic and task.topic == rival.topic and task.repeatable and rival.repeatable
+    return bool(is_pair) and any(entity.entity == "number" for entity in understanding.entities)

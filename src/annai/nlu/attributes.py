@@ -72,7 +72,7 @@ def context_attributes(utterance: Utterance) -> list[str]:
             while phrase_end < len(tokens) and _is_noun(tokens[phrase_end].word):
                 phrase_end += 1
             phrase = _phrase(terms, index, phrase_end) if phrase_end > index else ("", "", "", "")
-        if index < phrase_end and is_retracted(utterance, tokens[phrase_end - 1]):
+        if index < phrase_end and is_retracted(utterance, tokens[phrase_end - 1].end):
             clause = "retracted"
         else:
             clause = "dismissed" if token.end <= parts.dismissed else "reason" * (token.end <= parts.reason)

@@ -92,9 +92,9 @@ def without_fillers(utterance: Utterance) -> list[Token]:
     return kept or words
 
 
-def is_retracted(utterance: Utterance, token: Token) -> bool:
-    """Whether a correction comes right after the token, as in 横浜、あ、違う."""
-    return _FOLLOWING_CORRECTION.match(utterance.key, token.end) is not None
+def is_retracted(utterance: Utterance, end: int) -> bool:
+    """Whether a correction comes right after the words that end here, as in 横浜、あ、違う."""
+    return _FOLLOWING_CORRECTION.match(utterance.key, end) is not None
 
 
 def correction_end(utterance: Utterance) -> int:

@@ -36,7 +36,7 @@ def listed_runs(utterance: Utterance) -> Iterator[Run]:
     """The dictionary words, regexes and codes that the speaker has not taken back, once for each entity."""
     named = [token for token in utterance.tokens if token.senses]
     for token in named:
-        if token is named[-1] or not is_retracted(utterance, token):
+        if token is named[-1] or not is_retracted(utterance, token.end):
             for sense in token.senses:
                 if sense.category not in MEASURES:
                     yield Run(token.start, token.end, (Tag(sense.entity),))

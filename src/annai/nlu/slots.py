@@ -1,10 +1,13 @@
 """What the labelled spans of the examples say about entities, besides the CRF's weights."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from annai.corpora import Example
+from annai.nlu.discourse import is_retracted
 from annai.nlu.entities import Run, Tag, listed_runs, measure_runs, without_overlaps
 from annai.nlu.extractor import Found
 from annai.nlu.preprocess import Utterance
@@ -18,6 +21,8 @@ class Slots:
     """The entities that each intent's examples hold."""
     doubted: Collection[str]
     """Entities whose dictionary words the examples sometimes leave unlabelled, so that the CRF decides."""
+    keeps_retracted: bool
+    """Whether the examples label the first name too in 大阪じゃなくて金沢."""
     measures: bool
     """Whether dates, times, numbers and quantities are entities even where no example labels them."""
 
@@ -38,6 +43,7 @@ class Slots:
             labels=sorted({tags for example, _ in examples for tags in _tagged(example).values()}, key=repr),
             entities={intent: sorted(own) for intent, own in sorted(entities.items())},
             doubted=sorted(doubted & labelled),
+            keeps_retracted=any(_labels_retracted(*each) for each in examples),
             measures=measures,
         )
 
@@ -57,6 +63,10 @@ class Slots:
     def runs(self, utterance: Utterance, intent: str, found: Sequence[Run]) -> list[Run]:
         """What the CRF found, together with the dictionary words and measures that it leaves room for."""
         own = self.entities.get(intent)
+        if len(found) > 1 and not self.keeps_retracted:
+            found = [run for run, after in pairwise(found) if not _replaces(after, run, utterance)] + [
+                found[-1]
+            ]
         listed = [
             run
             for run in listed_runs(utterance)
@@ -75,6 +85,18 @@ def _tagged(example: Example) -> dict[tuple[int, int], tuple[Tag, ...]]:
     for span in example.spans:
         tags[span.start, span.end] += (Tag(span.entity, span.role, span.group),)
     return tags
+
+
+def _replaces(after: Run, run: Run, utterance: Utterance) -> bool:
+    return after.tags == run.tags and is_retracted(utterance, run.end)
+
+
+def _labels_retracted(example: Example, utterance: Utterance) -> bool:
+    return any(
+        span.entity == after.entity
+        and is_retracted(utterance, bisect_left(utterance.normalized.starts, span.end))
+        for span, after in pairwise(example.spans)
+    )
 
 
 def _is_labelled(run: Run, example: Example, utterance: Utterance) -> bool:

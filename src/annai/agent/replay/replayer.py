@@ -149,7 +149,8 @@ def _remember_private(redactor: Redactor, steps: list[Step]) -> None:
     row = steps[0].row
     if row.home and row.home.name != "自宅":
         redactor.remember("address", row.home.name)
-    for entity, value in _logged_entities(row.logged.result) if row.logged else ():
+    logged = _logged_entities(row.logged.result) if row.logged else []
+    for entity, value in logged:
         redactor.remember(entity, value)
     for step in steps:
         for each in step.heard:
@@ -157,3 +158,11 @@ def _remember_private(redactor: Redactor, steps: list[Step]) -> None:
         for command in step.turn.commands:
             if isinstance(command, SetHome) and command.home.name != "自宅":
                 redactor.remember("address", command.home.name, *(each.surface for each in step.heard))
+    # A query can be a piece of an address that would look harmless alone.
+    masked = redactor.text(row.text)
+    queries = [(each.surface, str(each.query.value)) for step in steps for each in step.heard if each.counts]
+    queries += [(value, value) for entity, value in logged if entity not in BUILT_IN_KINDS]
+    queries += [(query, query) for query in (row.label and row.label.queries) or ()]
+    for surface, value in queries:
+        if surface in row.text and surface not in masked and redactor.text(surface) == surface:
+            redactor.remember("address", surface, value)

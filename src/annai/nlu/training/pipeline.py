@@ -8,12 +8,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from annai.corpora import Dataset, Entry, Example
-from annai.errors import InputError, ModelError, TooLongError
+from annai.errors import InputError, ModelError
 from annai.nlu.cuts import Cuts, cut, learn_cuts
 from annai.nlu.encoder import Encoder
 from annai.nlu.extractor import Extractor
 from annai.nlu.features import Featurizer, lemmatized
-from annai.nlu.model import MAX_TEXT_LENGTH, Model
+from annai.nlu.model import Model
 from annai.nlu.preprocess import Utterance, preprocess
 from annai.nlu.rejection import OUT_OF_SCOPE, learn_endings
 from annai.nlu.settings import Settings
@@ -138,8 +138,10 @@ def check_trainable(examples: Sequence[Example]) -> None:
     if len({example.intent for example in examples} - {""}) < 2 and not any(each.spans for each in examples):
         raise ModelError("training needs examples of at least two intents, or with labelled spans")
     for example in examples:
-        if len(example.text) > MAX_TEXT_LENGTH:
-            raise InputError(f"the example {example.text[:20]}…: {TooLongError(MAX_TEXT_LENGTH)}")
+        try:
+            Example.checked(example.text, list(example.spans), example.intent)
+        except InputError as error:
+            raise InputError(f"the example {example.text[:40]!r}: {error}") from error
 
 
 def _fit_networks(
