@@ -28,3 +28,5 @@ bench: setup
 	$(BIN)/python benchmarks/accuracy.py
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/replay.py
+	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/understanding.py
