@@ -83,6 +83,10 @@ def test_lookups_are_given_and_replaced(annai, data, tmp_path):
     lookup.write_text("納戸\n", "utf-8")
     assert annai("lookups", lookup, "--model", model).status == 0
     assert found("書斎と納戸の電気をつけて") == ["納戸"]
+    assert (
+        "rooms is a new entity"
+        in annai("lookups", lookup.rename(tmp_path / "rooms.txt"), "--model", model).stderr
+    )
 
 
 def test_the_clock_can_be_given(annai):
@@ -144,3 +148,10 @@ def test_the_search_trains_with_what_it_chose(annai, data, tmp_path):
     chosen = next(line for line in run.stderr.splitlines() if line.startswith("Chosen"))
     assert f"k={settings['features']['decay']:g}," in chosen
     assert f"{settings['max_features']:,} features, C={settings['cost']:g}" in chosen
+
+
+def test_the_current_folder_is_not_replaced(annai, data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run = annai("train", data, "--out", ".")
+    assert run.status == 1
+    assert "current folder" in run.stderr

@@ -99,6 +99,8 @@ def latest(examples: Iterable[Example]) -> tuple[Example, ...]:
     return tuple({key_of(example.text): example for example in examples}.values())
 
 
-def emphasised(examples: Iterable[Example]) -> list[Example]:
-    """Learned examples as training takes them."""
-    return list(examples) * _COPIES
+def with_learned(written: Iterable[Example], learned: Sequence[Example]) -> list[Example]:
+    """The examples to train on. A learned one counts several times, and replaces any with its text."""
+    relabelled = {key_of(example.text) for example in learned}
+    kept = [example for example in written if not relabelled or key_of(example.text) not in relabelled]
+    return kept + list(learned) * _COPIES

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from annai import corpora, nlu
-from annai.agent.learned import emphasised
+from annai.agent.learned import with_learned
 from annai.corpora import Corpus, Example, Span, thesaurus
 
 SETTINGS = nlu.Settings(measures=True, noise=True, open_entities=("place",))
@@ -63,7 +63,7 @@ class Recipe:
 
     def train(self, on_step: Callable[[str], None], settings: nlu.Settings = SETTINGS) -> nlu.Model:
         return nlu.train(
-            chain(self.written_examples(), emphasised(self.learned)),
+            with_learned(self.written_examples(), self.learned),
             chain(*(corpus.entries() for corpus in self.corpora)),
             word_classes={
                 word: name for corpus in self.corpora for word, name in corpus.word_classes().items()

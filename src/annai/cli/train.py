@@ -89,6 +89,11 @@ def lookups(
         if not (own := list(read_lookup(path))):
             raise InputError(f"{path} holds no names; write one a line")
         entries += own
+    known = {each.partition(".")[0] for each in loaded.dictionary.categories()}.union(
+        *loaded.slots.entities.values()
+    )
+    for entity in sorted({entry.category.partition(".")[0] for entry in entries} - known):
+        write(sys.stderr, f"{entity} is a new entity. The model had: {', '.join(sorted(known)) or 'none'}.")
     changed = loaded.with_lookups(entries)
     changed.save(model)
     categories = ", ".join(dict.fromkeys(entry.category for entry in entries))

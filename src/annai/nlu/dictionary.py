@@ -58,6 +58,9 @@ class Dictionary:
         )
         return Dictionary(marisa_trie.Trie(chain(kept, _records(entries)), num_tries=1))
 
+    def categories(self) -> set[str]:
+        return {record.split(_SEPARATOR)[1] for record in self._trie if _SEPARATOR in record}
+
     def keys_starting(self, folded: str) -> list[str]:
         """The keys that the text starts with, shortest first."""
         keys: list[str] = self._trie.prefixes(folded)

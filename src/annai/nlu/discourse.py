@@ -41,6 +41,14 @@ _PROHIBITION = re.compile(
     r"|[はも](?:いらない|要らない|いりません|要りません|不要|いらん))"
     r"(?:ください|下さい|くれ|もらえ(?:る|ますか)|です|だ|から|[よねなやわ。.!、])*$"
 )
+_ENGLISH_PROHIBITION = re.compile(
+    r"(?:(?:please|no|wait|ok|actually)\W+)*(?:i )?(?:don['’]?t|do not|never)(?: want to)? "
+    r"(?!forget|let|know|understand|mind|you|i |have|think|remember)(?P<verb>[a-z]+)"
+)
+_STOP = re.compile("(?:やめ|止め)(?:て|る|ます|た|と|よう|たい)[ぁ-ゖー。!]{0,7}$")
+_REMOVAL = re.compile(
+    "やめ|止|きゃんせる|消|削除|解[除約]|切|外|おふ|すとっぷ|終|いらな|要らな|不要|戻|静か|黙"
+)
 _COURTESY = re.compile(
     r"(?:(?:お願い|おねがい)(?:いた|致|でき|し)?|願い|いただ[けき]|頂[けき]|もら[えい]|貰え|くださ[いる]|下さい|くれ|ちょうだい|[ほ欲]しい)"
     r"(?:ま[すせ]|です|でしょう|たい|ない|へん|けど|[かんるねよなが]|\W)*$"
@@ -133,11 +141,22 @@ def is_negated(tokens: Sequence[Token], index: int) -> bool:
 
 def is_prohibition(utterance: Utterance) -> bool:
     """Whether the utterance ends by forbidding or declining something: 予約しないでください."""
-    return _prohibition_start(utterance) is not None
+    return _prohibition_start(utterance) is not None or _ENGLISH_PROHIBITION.match(utterance.key) is not None
+
+
+def calls_off(key: str) -> bool:
+    """Whether the text ends by calling something off: 送金はやめて."""
+    return _STOP.search(key, max(len(key) - _LONGEST_ENDING, 0)) is not None
+
+
+def speaks_of_removal(key: str) -> bool:
+    return _REMOVAL.search(key) is not None
 
 
 def final_predicate(utterance: Utterance) -> str:
     """The last word with a meaning of its own: 予約 in both 予約して and 予約しないで."""
+    if english := _ENGLISH_PROHIBITION.match(utterance.key):
+        return english["verb"]
     end = _prohibition_start(utterance) or len(utterance.key)
     for token in reversed(utterance.tokens):
         if token.start < end and token.word.pos in CONTENT and token.word.lemma not in _LIGHT_VERBS:

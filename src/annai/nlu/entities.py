@@ -1,7 +1,7 @@
 """Where the entities of an utterance are, according to the dictionaries, the patterns and the CRF."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from annai.nlu.discourse import core, is_retracted
@@ -32,13 +32,13 @@ class Run(NamedTuple):
     """Usually one, but a span can be labelled as several things."""
 
 
-def listed_runs(utterance: Utterance) -> Iterator[Run]:
+def listed_runs(utterance: Utterance, unwanted_codes: Container[str] = ()) -> Iterator[Run]:
     """The dictionary words, regexes and codes that the speaker has not taken back, once for each entity."""
     named = [token for token in utterance.tokens if token.senses]
     for token in named:
         if token is named[-1] or not is_retracted(utterance, token.end):
             for sense in token.senses:
-                if sense.category not in MEASURES:
+                if sense.category not in MEASURES and not (sense.category in unwanted_codes and sense.value):
                     yield Run(token.start, token.end, (Tag(sense.entity),))
 
 

@@ -12,7 +12,7 @@ from annai.corpora import Dataset, Entry
 from annai.errors import InputError, TooLongError
 from annai.nlu.cuts import Cuts, cut
 from annai.nlu.dictionary import Dictionary
-from annai.nlu.discourse import final_predicate, is_prohibition
+from annai.nlu.discourse import calls_off, final_predicate, is_prohibition
 from annai.nlu.encoder import Encoder, Floats
 from annai.nlu.entities import Run, bare_run
 from annai.nlu.extractor import Extractor
@@ -130,6 +130,8 @@ class Model:
         accepted = best.confidence >= rejection.threshold and names[order[0]] != FALLBACK
         if accepted and best.name not in rejection.background:
             if negated and self.endings[best.name].are_contradicted_by_forbidding(final_predicate(utterance)):
+                return Intent(FALLBACK, 0.0), ranking
+            if not self.endings[best.name].removes and calls_off(utterance.key):
                 return Intent(FALLBACK, 0.0), ranking
             rest = sum([probabilities[index] for index in self._background])
             accepted = best.confidence >= rejection.caution * rest

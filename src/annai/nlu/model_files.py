@@ -19,6 +19,7 @@ from annai.nlu.judge import Judge
 from annai.nlu.model import Model
 from annai.nlu.rejection import Endings, Rejection
 from annai.nlu.settings import NetworkSettings, Settings
+from annai.nlu.shapes import Shape, Shapes
 from annai.nlu.slots import Slots
 from annai.nlu.traits import Traits
 from annai.nlu.values import Values
@@ -30,6 +31,8 @@ _DESCRIPTION = "model.json"
 
 def check_replaceable(folder: Path) -> None:
     """Saving replaces the whole folder, so it must hold nothing but a model."""
+    if folder.resolve() == Path.cwd():
+        raise ModelError("a model cannot take the place of the current folder; name a folder inside it")
     names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
     foreign = sorted(name for name in names if not name.startswith(("annai.", ".DS_Store", _DESCRIPTION)))
     if folder.is_file() or foreign or (names and not any(name.startswith("annai.") for name in names)):
@@ -102,7 +105,6 @@ def _read(folder: Path, description: dict[str, Any]) -> Model:
 
     names = json.loads((folder / "annai.names.json").read_text("utf-8"))
     traits = Traits.load(folder / "annai.traits.marisa")
-    labels = [tuple(Tag(*tag) for tag in tags) for tags in description["slots"]["labels"]]
     settings = _settings(description["settings"])
     return Model(
         id=description["id"],
@@ -115,11 +117,26 @@ def _read(folder: Path, description: dict[str, Any]) -> Model:
         extractor=Extractor(
             Weights(*(array(f"crf_{name}") for name in Weights._fields)), description["extracting"]
         ),
-        slots=Slots(**description["slots"] | {"labels": labels}),
+        slots=_slots(description["slots"]),
         values=Values(**description["values"]),
         endings={intent: Endings(*words) for intent, words in description["endings"].items()},
         settings=settings,
     )
+
+
+def _slots(fields: dict[str, Any]) -> Slots:
+    def label(tags: list[list[Any]]) -> tuple[Tag, ...]:
+        return tuple(Tag(*tag) for tag in tags)
+
+    shapes = Shapes(
+        {entity: Shape(*shape) for entity, shape in fields["shapes"]["entities"].items()},
+        {
+            intent: {kind: label(tags) for kind, tags in own.items()}
+            for intent, own in fields["shapes"]["takers"].items()
+        },
+    )
+    fields.update(labels=list(map(label, fields["labels"])), shapes=shapes)
+    return Slots(**fields)
 
 
 def _settings(fields: dict[str, Any]) -> Settings:

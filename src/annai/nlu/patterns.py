@@ -24,6 +24,7 @@ _UNITS = {
     for unit in units.split()
 }
 MEASURES = frozenset({"number", *(category for category, _ in _UNITS.values())})
+CODES = frozenset({"phone", "postal_code"})
 _UNIT = "(?:" + "|".join(sorted(_UNITS, key=len, reverse=True)) + ")(?![a-z])"
 # Kana that spell a small number and a short unit are mostly other words: につ(いて), ごこめ.
 _SPOKEN_UNIT = rf"(?![つ個回段円分]|こめ|びょういん){_UNIT}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from annai.corpora import Example
-from annai.nlu.discourse import final_predicate, is_prohibition
+from annai.nlu.discourse import final_predicate, is_prohibition, speaks_of_removal
 from annai.nlu.preprocess import Utterance
 
 OUT_OF_SCOPE = ("oos", "out_of_scope", "out-of-scope")
@@ -29,6 +29,8 @@ class Endings(NamedTuple):
     requested: Collection[str]
     forbidden: Collection[str]
     """Those of its prohibitions: しゃべらないで can ask for silence."""
+    removes: bool
+    """Whether any example stops or removes something, so that やめて may ask for the intent."""
 
     def are_contradicted_by_forbidding(self, predicate: str) -> bool:
         return predicate not in self.forbidden and (predicate in self.requested or not self.forbidden)
@@ -36,6 +38,12 @@ class Endings(NamedTuple):
 
 def learn_endings(examples: Iterable[tuple[Example, Utterance]]) -> dict[str, Endings]:
     words: dict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
+    removing = set()
     for example, utterance in examples:
+        if speaks_of_removal(utterance.key):
+            removing.add(example.intent)
         words[example.intent][is_prohibition(utterance)].add(final_predicate(utterance))
-    return {intent: Endings(*map(sorted, own)) for intent, own in sorted(words.items())}
+    return {
+        intent: Endings(sorted(requested), sorted(forbidden), intent in removing)
+        for intent, (requested, forbidden) in sorted(words.items())
+    }

@@ -4,13 +4,16 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from annai.corpora import Example
 from annai.nlu.discourse import is_retracted
 from annai.nlu.entities import Run, Tag, listed_runs, measure_runs, without_overlaps
 from annai.nlu.extractor import Found
+from annai.nlu.patterns import CODES
 from annai.nlu.preprocess import Utterance
+from annai.nlu.shapes import Shapes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +24,7 @@ class Slots:
     """The entities that each intent's examples hold."""
     doubted: Collection[str]
     """Entities whose dictionary words the examples sometimes leave unlabelled, so that the CRF decides."""
+    shapes: Shapes
     keeps_retracted: bool
     """Whether the examples label the first name too in 大阪じゃなくて金沢."""
     measures: bool
@@ -44,8 +48,13 @@ class Slots:
             entities={intent: sorted(own) for intent, own in sorted(entities.items())},
             doubted=sorted(doubted & labelled),
             keeps_retracted=any(_labels_retracted(*each) for each in examples),
+            shapes=Shapes.learn(examples),
             measures=measures,
         )
+
+    @cached_property
+    def _unwanted_codes(self) -> frozenset[str]:
+        return frozenset() if self.measures else CODES.difference(*self.entities.values())
 
     def found_in(self, example: Example, utterance: Utterance) -> Iterator[Found]:
         """The example's spans as the CRF learns them, each widened to whole tokens."""
@@ -69,7 +78,7 @@ class Slots:
             ]
         listed = [
             run
-            for run in listed_runs(utterance)
+            for run in listed_runs(utterance, self._unwanted_codes)
             if own is None
             or run.tags[0].entity not in self.doubted
             or (not found and run.tags[0].entity in own)
@@ -77,7 +86,8 @@ class Slots:
         if listed:
             listed.sort(key=lambda run: run.tags[0].entity not in (own or ()))
             found = [run for run in found if not _is_overruled(run, listed)]
-        return without_overlaps([*found, *listed, *(measure_runs(utterance) if self.measures else ())])
+        runs = self.shapes.corrected(utterance, intent, without_overlaps([*found, *listed]))
+        return without_overlaps([*runs, *measure_runs(utterance)]) if self.measures else runs
 
 
 def _tagged(example: Example) -> dict[tuple[int, int], tuple[Tag, ...]]:

@@ -14,7 +14,7 @@ from annai.nlu.durations import duration_seconds
 from annai.nlu.english_numerals import english_number
 from annai.nlu.normalize import key_of
 from annai.nlu.numerals import SPOKEN, WRITTEN, value_of
-from annai.nlu.patterns import MEASURES, find_patterns
+from annai.nlu.patterns import CODES, MEASURES, find_patterns
 from annai.nlu.preprocess import Token, Utterance
 from annai.nlu.times import find_times, resolve
 
@@ -99,7 +99,8 @@ class Values:
             value = _time(utterance.key, start, end, now) if kind == "time" else quantity(key)
             if value is not None:
                 return str(value) if kind == "digits" else value
-        sense = own or next(iter(senses), None)
+        # Seven digits may be an account number, which must not be respelled.
+        sense = own or next((sense for sense in senses if sense.entity != "postal_code"), None)
         if sense and sense.value != "" and sense.entity not in MEASURES:
             return self.synonyms[""].get(key_of(str(sense.value)), sense.value)
         return _spelled(utterance, start, end, tokens)
@@ -148,7 +149,7 @@ def _spelled(utterance: Utterance, start: int, end: int, tokens: Iterable[Token]
         if (
             token.senses
             and token.word.surface == token.word.reading
-            and token.senses[0].entity not in MEASURES
+            and token.senses[0].entity not in MEASURES | CODES
             and token.senses[0].value
         ):
             pieces += [text[position : starts[token.start]], str(token.senses[0].value)]

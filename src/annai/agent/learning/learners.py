@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Protocol
 
 from annai import nlu
-from annai.agent.learned import Ledger, Round, emphasised
+from annai.agent.learned import Ledger, Round, with_learned
 from annai.agent.loading import blueprint
 from annai.agent.model_cache import cache_folder, cached_model
 from annai.agent.replay import Source
@@ -110,7 +110,7 @@ class ModelLearner:
 
     @contextmanager
     def trial(self, learned: tuple[Example, ...], on_step: OnStep) -> Iterator[Source]:
-        dataset = replace(self._dataset, examples=[*self._dataset.examples, *emphasised(learned)])
+        dataset = replace(self._dataset, examples=with_learned(self._dataset.examples, learned))
         model = nlu.retrain(Model.load(self._folder), dataset, on_step)
         with TemporaryDirectory(prefix="annai-trial-") as scratch:
             model.save(folder := Path(scratch, "model"))

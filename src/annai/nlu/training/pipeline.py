@@ -20,6 +20,7 @@ from annai.nlu.settings import Settings
 from annai.nlu.slots import Slots
 from annai.nlu.training.augment import FEW_EXAMPLES, Augmenter
 from annai.nlu.training.background import without_claimed
+from annai.nlu.training.decoys import decoys
 from annai.nlu.training.lexicon import Lexicon
 from annai.nlu.training.parallel import meanwhile, without_collection
 from annai.nlu.traits import Traits
@@ -57,9 +58,17 @@ def train(
 
 
 def retrain(model: Model, data: Dataset | Iterable[Example], on_step: OnStep = lambda step: None) -> Model:
-    """A new model from these examples, with the settings, lookups and word vectors of the old one."""
+    """A new model from these examples, with the old one's settings, lookups, regexes and word vectors."""
     dataset = Dataset.of(data)
-    dataset = replace(dataset, synonyms={**dataset.synonyms, **model.values.synonyms[""]})
+    regexes: dict[str, list[str]] = {}
+    for name, regex in model.regexes:
+        regexes.setdefault(name, []).append(regex.pattern)
+    dataset = replace(
+        dataset,
+        synonyms={**model.values.synonyms[""], **dataset.synonyms},
+        regexes=regexes | dataset.regexes,
+        word_classes=dataset.word_classes or dict(model.featurizer.word_classes),
+    )
     check_trainable(dataset.examples)
     return fit(dataset, Lexicon(model.dictionary, model.featurizer.traits), model.settings, on_step)
 
@@ -72,10 +81,15 @@ def fit(dataset: Dataset, lexicon: Lexicon, settings: Settings, on_step: OnStep 
     dictionary, traits = lexicon
     originals = without_claimed(dataset.examples, settings.rejection.background)
     augmenter = Augmenter(originals, settings.open_entities, settings.seed)
+    named = {example.intent for example in originals}
+    background = tuple(
+        dict.fromkeys([*settings.rejection.background, *sorted(named.intersection(OUT_OF_SCOPE))])
+    )
+    if settings.thesaurus and not background:
+        originals += list(decoys(originals, settings.seed))
     originals += augmenter.babble()
     sizes = Counter(example.intent for example in originals)
     intents = sorted(sizes.keys() - {""})
-    background = tuple(dict.fromkeys([*settings.rejection.background, *filter(sizes.get, OUT_OF_SCOPE)]))
     copies = list(augmenter.copies(originals, background, noise=settings.noise))
     regexes = entity_regexes(dataset)
     rows = [(example, preprocess(example.text, dictionary, regexes)) for example in originals + copies]
