@@ -12,8 +12,13 @@ from annai import corpora, nlu
 from annai.agent.learned import with_learned
 from annai.corpora import Corpus, Example, Span, thesaurus
 
-SETTINGS = nlu.Settings(measures=True, noise=True, open_entities=("place",))
-"""An agent hears recognised speech, and place names that no dictionary holds."""
+SETTINGS = nlu.Settings(
+    network=nlu.NetworkSettings(span_units=48, members=1, epochs=5),
+    measures=True,
+    noise=True,
+    open_entities=("place",),
+)
+"""An agent hears recognised speech, and place names that no dictionary holds. It must also train quickly."""
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,8 @@ from annai.nlu.traits import Traits
 
 _MASK_LENGTH = 1 << 16
 _SHORTEST_LIMIT = 8
+# In a large set, an attribute that occurs once or twice is not worth its memory.
+_EXAMPLES_PER_STRAY, _MOST_STRAYS = 8000, 2
 _FEWEST_STEPS = 10_000
 _TABLE_NOISE, _OUTPUT_NOISE = 0.02, 0.1
 _FIRST_PRIOR = -3.0
@@ -104,7 +106,7 @@ def _quantised(table: Floats) -> tuple[NDArray[np.int8], Floats]:
 
 def _rows(examples: Sequence[Labelled], traits: Traits) -> tuple[list[str], Rows]:
     columns: dict[str, int] = defaultdict(itertools.count().__next__)
-    columns[""] = -1
+    nothing = columns[""]
 
     @cache
     def word_columns(word: Morpheme, category: str) -> list[list[int]]:
@@ -134,15 +136,20 @@ def _rows(examples: Sequence[Labelled], traits: Traits) -> tuple[list[str], Rows
             labels[start + first], lengths[start + first] = label, stop - first
 
     every = np.asarray(attributes)
+    is_kept = np.bincount(every, minlength=len(columns)) > min(
+        len(examples) // _EXAMPLES_PER_STRAY, _MOST_STRAYS
+    )
+    is_kept[nothing] = False
+    kept = is_kept[every]
     rows = Rows(
         np.array([example.intent for example in examples], np.int64),
         np.array(token_starts),
-        np.append(0, np.cumsum(every >= 0))[attribute_starts],
-        every[every >= 0],
+        np.append(0, np.cumsum(kept))[attribute_starts],
+        (np.cumsum(is_kept, dtype=np.int32) - 1)[every[kept]],
         labels,
         lengths,
     )
-    return list(columns)[1:], rows
+    return list(itertools.compress(columns, is_kept.tolist())), rows
 
 
 def _fit_intents(task: _Task, chance: np.random.Generator) -> tuple[Floats, Floats]:
