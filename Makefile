@@ -10,6 +10,7 @@ setup: .venv/installed
 	@echo "Installing annai into .venv (about a minute, once)" >&2
 	@$(PYTHON) -m venv .venv >&2
 	@$(BIN)/python -m pip install --quiet --editable '.[dev]' >&2
+	@$(BIN)/python -c 'from annai.nlu.training.networks import compile_kernels; compile_kernels()'
 	@touch $@
 
 chat: setup

@@ -13,7 +13,8 @@ from annai.agent.learned import with_learned
 from annai.corpora import Corpus, Example, Span, thesaurus
 
 SETTINGS = nlu.Settings(
-    network=nlu.NetworkSettings(span_units=48, members=1, epochs=5),
+    network=nlu.NetworkSettings(members=1, epochs=5),
+    max_features=50_000,
     measures=True,
     noise=True,
     open_entities=("place",),

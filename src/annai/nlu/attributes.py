@@ -29,15 +29,17 @@ def word_attributes(word: Morpheme, category: str, traits: Sequence[str]) -> lis
         f"k{category or word.pos + word.kind}{'' if word.known else '?'}",
         f"p{word.pos}{script[:3]}",
         f"d{word.pos}{word.detail}",
+        f"l{word.lemma}",
+        f"b{surface[0]}",
         f"e{surface[-3:] if surface.isascii() else surface[-1]}",
     ]
     own = [
         *near,
         *traits,
         "bias",
-        f"l{word.lemma}",
+        f"R{word.reading}",
         f"r{word.reading[-2:]}",
-        f"b{surface[0]}",
+        f"K{word.pos}{word.kind}{surface[-1]}",
         f"n{script[:3]}{min(len(surface), 6)}",
         *(f"c{kanji}" for kanji in _KANJI.findall(marked)),
         *(
@@ -47,11 +49,11 @@ def word_attributes(word: Morpheme, category: str, traits: Sequence[str]) -> lis
         ),
     ]
     return [
-        [f"++{surface}"],
+        [f"++w{surface}", f"++p{word.pos}"],
         [f"+{attribute}" for attribute in near],
         own,
         [f"-{attribute}" for attribute in near],
-        [f"--{surface}"],
+        [f"--w{surface}", f"--p{word.pos}"],
     ]
 
 

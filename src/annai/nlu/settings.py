@@ -11,7 +11,7 @@ from annai.nlu.rejection import Rejection
 class NetworkSettings:
     intent_units: int = 64
     """The width of each network that judges beside the SVM. With 0 there is none."""
-    span_units: int = 32
+    span_units: int = 48
     """The width of each of the CRF's networks."""
     members: int = 2
     """How many of each kind are trained, from different seeds, and averaged."""

@@ -15,10 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annai.nlu.attributes import CONTEXT_SIZE, REACH, context_attributes, word_attributes
+from annai.nlu.dictionary import Dictionary
 from annai.nlu.encoder import Floats
 from annai.nlu.extractor import Found, Weights
 from annai.nlu.morphemes import Morpheme
-from annai.nlu.preprocess import Utterance
+from annai.nlu.preprocess import Utterance, preprocess
 from annai.nlu.settings import NetworkSettings, Settings
 from annai.nlu.training.kernels import Array, Rows, Table, intent_epoch, span_epoch
 from annai.nlu.traits import Traits
@@ -96,6 +97,14 @@ def fit_networks(
     return Fitted(
         attributes, np.hstack(tables), np.hstack(steps), np.hstack(outputs) / np.float32(count), weights
     )
+
+
+def compile_kernels() -> None:
+    """By fitting a single example. numba keeps the machine code on disk."""
+    example = Labelled(
+        preprocess("a", Dictionary.build(())), 0, [Found(0, 0, 1)], judged=True, extracting=True
+    )
+    fit_networks([example], 2, 1, Traits.build(()), Settings(network=NetworkSettings(members=1, epochs=1)))
 
 
 def _quantised(table: Floats) -> tuple[NDArray[np.int8], Floats]:
