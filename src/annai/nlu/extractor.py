@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from heapq import heappop, heappush
 from itertools import repeat
+from math import exp, log
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +14,10 @@ from numpy.typing import NDArray
 from annai.nlu.encoder import Floats
 
 BEGIN, END, INSIDE = range(3)
-# A span that scores less is never part of the best labelling in practice.
-_LEAST_SCORE = -3.0
-# The single best labelling leaves out more true spans than it adds false ones.
-_SPAN_BONUS = 0.5
+# A span that scores less is too unlikely to matter.
+_LEAST_SCORE = -3.5
+_MOST_SURPRISE = -log(0.3)
+_END_OF_TEXT = 1 << 30
 
 
 class Weights(NamedTuple):
@@ -42,7 +45,11 @@ class Found(NamedTuple):
     stop: int
 
 
-_Path = tuple[float, tuple[Found, ...]]
+class _Candidate(NamedTuple):
+    first: int
+    stop: int
+    label: int
+    score: float
 
 
 class Extractor:
@@ -52,8 +59,10 @@ class Extractor:
         self.weights = weights
         self.extracting = extracting
         self._edges = np.ascontiguousarray(weights.edges.transpose(1, 2, 0))
-        self._lengths = np.ascontiguousarray(weights.lengths.T) + np.float32(_SPAN_BONUS)
-        self._transitions = weights.transitions.tolist()
+        self._lengths = np.ascontiguousarray(weights.lengths.T)
+        self._follows = np.exp(weights.transitions).tolist()
+        self._precedes = np.exp(weights.transitions.T).tolist()
+        self._endings = np.exp(weights.endings).tolist()
 
     def spans(self, vectors: Floats, intent: int) -> list[Found]:
         if not self.extracting[intent]:
@@ -65,37 +74,57 @@ class Extractor:
         scores += (end + through).take(lasts, 0)
         scores += self._lengths.take(lengths, 0)
         likely = (scores.ravel() > _LEAST_SCORE).nonzero()[0].tolist()
-        places = map(divmod, likely, repeat(scores.shape[1]))
         candidates = [
-            (label, firsts.item(span), lasts.item(span), scores.item(span, label)) for span, label in places
+            _Candidate(firsts.item(span), lasts.item(span) + 1, label, scores.item(span, label))
+            for span, label in map(divmod, likely, repeat(scores.shape[1]))
         ]
-        return self._best(candidates, self.weights.endings[intent]) if candidates else []
+        return self._likeliest(candidates, self._endings[intent]) if candidates else []
 
-    def _best(self, candidates: list[tuple[int, int, int, float]], endings: Floats) -> list[Found]:
-        """Viterbi over the candidates, which are in the order of their first tokens."""
-        ready: dict[int, _Path] = {-1: (0.0, ())}  # the best path so far, by its last label
-        pending: list[_Path] = []
-        position = 0
+    def _likeliest(self, candidates: list[_Candidate], endings: list[float]) -> list[Found]:
+        """By each span's probability over all labellings, which errs less than the best labelling."""
+        closed = [*candidates, _Candidate(_END_OF_TEXT, _END_OF_TEXT, -1, 0)]
+        *before, total = _path_scores(
+            closed, [*self._precedes[:-1], endings], self._follows[-1][:-1] + endings[-1:]
+        )
+        mirrored = sorted(_Candidate(-stop, -first, label, score) for first, stop, label, score in candidates)
+        after = dict(zip(mirrored, _path_scores(mirrored, self._follows, endings), strict=True))
+        ranked = [
+            (total + score - leading - after[_Candidate(-stop, -first, label, score)], first, stop, label)
+            for (first, stop, label, score), leading in zip(candidates, before, strict=True)
+        ]
+        found: list[Found] = []
+        taken: set[int] = set()
+        for surprise, first, stop, label in sorted(ranked):
+            if surprise < _MOST_SURPRISE and taken.isdisjoint(range(first, stop)):
+                taken.update(range(first, stop))
+                found.append(Found(label, first, stop))
+        return sorted(found, key=attrgetter("first"))
 
-        def advance(to: float) -> None:
-            for path in pending:
-                last = path[1][-1]
-                if last.stop <= to and (last.label not in ready or ready[last.label] < path):
-                    ready[last.label] = path
-            pending[:] = [path for path in pending if path[1][-1].stop > to]
 
-        for label, first, last, score in candidates:
-            if first > position:
-                advance(position := first)
-            total, spans = max(
-                [
-                    (total + self._transitions[before][label], spans)
-                    for before, (total, spans) in ready.items()
-                ]
-            )
-            pending.append((total + score, (*spans, Found(label, first, last + 1))))
-        advance(np.inf)
-        return list(max([(total + endings.item(label), spans) for label, (total, spans) in ready.items()])[1])
+def _path_scores(
+    candidates: list[_Candidate], links: list[list[float]], openings: list[float]
+) -> list[float]:
+    """For each candidate, in the order of the text, the log odds of all labellings that end with it.
+
+    `links[label]` has its odds after each other label, and `openings[label]` its odds as the first span.
+    """
+    ready: dict[int, float] = {}  # the odds of the labellings so far, by their last label, over e^shift
+    shift, empty = 0.0, 1.0
+    pending: list[tuple[int, int, float]] = []
+    totals = []
+    for first, stop, label, score in candidates:
+        while pending and pending[0][0] <= first:
+            _, last, total = heappop(pending)
+            if total > shift:
+                scale, shift = exp(shift - total), total
+                ready, empty = {each: odds * scale for each, odds in ready.items()}, empty * scale
+            ready[last] = ready.get(last, 0) + exp(total - shift)
+        own, odds = links[label], empty * openings[label]
+        for last, leading in ready.items():
+            odds += leading * own[last]
+        totals.append(total := shift + log(odds) + score)
+        heappush(pending, (stop, label, total))
+    return totals
 
 
 @lru_cache(maxsize=64)

@@ -19,7 +19,7 @@ class Rejection:
     """The lowest confidence that is accepted."""
     background: tuple[str, ...] = ()
     """Intents that stand for everything else, such as small talk and unsupported requests."""
-    caution: float = 3.0
+    caution: float = 6.0
     """Any other intent must be this many times as likely as noise and the background together."""
 
 
