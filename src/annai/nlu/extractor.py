@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from heapq import heappop, heappush
-from itertools import repeat
 from math import exp, log
 from operator import attrgetter
 from typing import NamedTuple
@@ -45,11 +44,8 @@ class Found(NamedTuple):
     stop: int
 
 
-class _Candidate(NamedTuple):
-    first: int
-    stop: int
-    label: int
-    score: float
+_Candidate = tuple[int, int, int, float]
+"""First token, stop, label and score."""
 
 
 class Extractor:
@@ -73,29 +69,32 @@ class Extractor:
         scores = (begin + inside - through + self.weights.priors[intent]).take(firsts, 0)
         scores += (end + through).take(lasts, 0)
         scores += self._lengths.take(lengths, 0)
-        likely = (scores.ravel() > _LEAST_SCORE).nonzero()[0].tolist()
-        candidates = [
-            _Candidate(firsts.item(span), lasts.item(span) + 1, label, scores.item(span, label))
-            for span, label in map(divmod, likely, repeat(scores.shape[1]))
-        ]
-        return self._likeliest(candidates, self._endings[intent]) if candidates else []
+        likely = (scores.ravel() > _LEAST_SCORE).nonzero()[0]
+        if not len(likely):
+            return []
+        spans, labels = np.divmod(likely, scores.shape[1])
+        columns = (firsts.take(spans), lasts.take(spans) + 1, labels, scores.take(likely))
+        candidates = list(zip(*[column.tolist() for column in columns], strict=True))
+        return self._likeliest(candidates, self._endings[intent])
 
     def _likeliest(self, candidates: list[_Candidate], endings: list[float]) -> list[Found]:
         """By each span's probability over all labellings, which errs less than the best labelling."""
-        closed = [*candidates, _Candidate(_END_OF_TEXT, _END_OF_TEXT, -1, 0)]
+        closed = [*candidates, (_END_OF_TEXT, _END_OF_TEXT, -1, 0)]
         *before, total = _path_scores(
             closed, [*self._precedes[:-1], endings], self._follows[-1][:-1] + endings[-1:]
         )
-        mirrored = sorted(_Candidate(-stop, -first, label, score) for first, stop, label, score in candidates)
-        after = dict(zip(mirrored, _path_scores(mirrored, self._follows, endings), strict=True))
+        mirrored = [(-stop, -first, label, score) for first, stop, label, score in candidates]
+        ordered = sorted(mirrored)
+        after = dict(zip(ordered, _path_scores(ordered, self._follows, endings), strict=True))
         ranked = [
-            (total + score - leading - after[_Candidate(-stop, -first, label, score)], first, stop, label)
-            for (first, stop, label, score), leading in zip(candidates, before, strict=True)
+            (surprise, first, stop, label)
+            for (first, stop, label, score), leading, image in zip(candidates, before, mirrored, strict=True)
+            if (surprise := total + score - leading - after[image]) < _MOST_SURPRISE
         ]
         found: list[Found] = []
         taken: set[int] = set()
-        for surprise, first, stop, label in sorted(ranked):
-            if surprise < _MOST_SURPRISE and taken.isdisjoint(range(first, stop)):
+        for _, first, stop, label in sorted(ranked):
+            if taken.isdisjoint(range(first, stop)):
                 taken.update(range(first, stop))
                 found.append(Found(label, first, stop))
         return sorted(found, key=attrgetter("first"))
