@@ -155,3 +155,13 @@ def test_the_current_folder_is_not_replaced(annai, data, tmp_path, monkeypatch):
     run = annai("train", data, "--out", ".")
     assert run.status == 1
     assert "current folder" in run.stderr
+
+
+def test_an_intent_typed_in_another_case_is_the_same_intent(annai, tmp_path):
+    (tmp_path / "nlu.csv").write_text(
+        "text,intent\nやあ,Greet\nどうも,greet\nおはよう,greet\nまたね,bye\n", "utf-8"
+    )
+    (tmp_path / "test.csv").write_text("text,intent\nやあ,ＧＲＥＥＴ\n", "utf-8")
+    assert "2 intents" in annai("train", tmp_path / "nlu.csv", "--out", tmp_path / "model").stderr
+    (result,) = annai("evaluate", tmp_path / "test.csv", "--model", tmp_path / "model", "--json").rows
+    assert (result["intent_accuracy"], list(result["intents"])) == (1, ["greet"])

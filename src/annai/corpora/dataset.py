@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from annai.corpora.entries import Entry
@@ -46,6 +46,18 @@ class Dataset:
         except (re.error, OverflowError, RecursionError) as error:
             raise InputError(f"the regex does not compile ({error}); use Python's re syntax") from error
         self.regexes.setdefault(entity, []).append(pattern)
+
+    def respelled(self, intents: Iterable[str]) -> "Dataset":
+        """With each intent spelled as the first of these that differs only in case, width or spaces."""
+        spellings = {_comparable(intent): intent for intent in reversed(list(intents))}
+        names = {
+            name: spellings.get(_comparable(name), name) for name in {each.intent for each in self.examples}
+        }
+        examples = [
+            each if names[each.intent] == each.intent else replace(each, intent=names[each.intent])
+            for each in self.examples
+        ]
+        return replace(self, examples=examples)
 
     def conflicts(self) -> list[list[Example]]:
         """Groups of examples whose texts differ only in width, case or spaces, but whose labels differ."""

@@ -1,5 +1,6 @@
 """Training data and lookups from files of any format."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -29,7 +30,8 @@ def read_dataset(*paths: Path | str, partition: str | Sequence[str] = "train") -
     for name in names:
         dataset = _read(paths, wanted := Partition(name))
         if dataset.examples:
-            return dataset
+            uses = Counter(example.intent for example in dataset.examples)
+            return dataset.respelled(intent for intent, _ in uses.most_common())
     if others := " and ".join(sorted(wanted.passed_over)):
         problem = f"has no examples in the partition {names[0]}, only in {others}; ask for one that it has"
     else:

@@ -105,7 +105,9 @@ class Evaluation:
 
 
 def evaluate(model: Model, data: Dataset | Iterable[Example]) -> Evaluation:
-    return scored(answers(model, Dataset.of(data).examples))
+    return scored(
+        answers(model, Dataset.of(data).respelled([*model.intents, FALLBACK, *OUT_OF_SCOPE]).examples)
+    )
 
 
 def answers(model: Model, examples: list[Example]) -> list[Answer]:
