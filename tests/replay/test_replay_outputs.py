@@ -163,7 +163,7 @@ def test_redaction_reaches_every_output(annai, tmp_path, small_model):
 @pytest.mark.parametrize(
     ("text", "masked"),
     [
-        ("千葉県船橋市湊町2丁目10番に設定", "〔住所〕に設定"),
+        ("埼玉県川越市元町1丁目3番に設定", "〔住所〕に設定"),
         ("うちは緑が丘三の五の十二だよ", "うちは〔住所〕だよ"),
         ("つくば市天王台1の1の1のメゾンさくら201へ", "〔住所〕へ"),
         ("東京都 港区 芝公園 4 の 2 の 8 まで", "〔住所〕 まで"),
