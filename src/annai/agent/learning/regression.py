@@ -20,22 +20,20 @@ from annai.errors import DataError
 from annai.nlu import FALLBACK, Model
 
 # Any retraining moves a few borderline examples either way, which says nothing about what was learned.
-_BORDERLINE_SHARE = 0.1
+_STABLE = 0.997
 _CLEAR = 0.99
 
 
 def default_rows(model: Model, written: Sequence[Example], learned: Iterable[Example]) -> list[Row]:
     """The training examples that the model is clear about, and those learned before that it gets right.
 
-    Left out is the least confident tenth, but never more than half of an intent.
+    The less confident ones are left out, but never more than half of an intent.
     """
     understood = list(_understood(model, written))
     confidences = defaultdict(list)
     for example, confidence in understood:
         confidences[example.intent].append(confidence)
-    ranked = sorted(confidence for _, confidence in understood) or [_CLEAR]
-    clear = min(_CLEAR, ranked[int(_BORDERLINE_SHARE * len(ranked))])
-    least = {intent: min(clear, median(values)) for intent, values in confidences.items()}
+    least = {intent: min(_STABLE, median(values)) for intent, values in confidences.items()}
     examples = [example for example, confidence in understood if confidence >= least[example.intent]]
     examples += [example for example, _ in _understood(model, learned)]
     return [Row(number, each.text, label=Label(each.intent)) for number, each in enumerate(examples, 1)]
@@ -53,7 +51,8 @@ def _understood(model: Model, examples: Iterable[Example]) -> Iterator[tuple[Exa
     for example in examples:
         name, confidence = model.parse(example.text).intent
         if name == example.intent:
-            yield example, confidence
+            # A rejected text has the confidence of the intent that it was not given.
+            yield example, 1 - confidence if name == FALLBACK else confidence
 
 
 def given_rows(path: Path, model: Model, accepted: Iterable[Example]) -> list[Row]:
