@@ -17,8 +17,8 @@ from annai.agent.runtime import Agent, tasks_of
 from annai.corpora import Corpus
 from annai.errors import PluginError
 from annai.nlu import Model
+from annai.nlu.rejection import OUT_OF_SCOPE
 
-OUT_OF_SCOPE = ("out_of_scope", "oos")
 """What data sets call a message that asks for no task."""
 
 

@@ -9,7 +9,6 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from typing import NamedTuple
 
 from annai.corpora import Example
@@ -17,7 +16,7 @@ from annai.nlu.discourse import is_retracted
 from annai.nlu.entities import Run, Tag, measure_runs, without_overlaps
 from annai.nlu.preprocess import Utterance
 from annai.nlu.times import resolve
-from annai.nlu.values import quantity
+from annai.nlu.values import ANY_DAY, quantity
 
 FEW_SPANS = 40
 TEXT = "text"
@@ -27,7 +26,6 @@ _AMOUNTS = _BARE | {"money"}
 _DATED = frozenset({"date", "time"})
 _JOINT = re.compile("の|、| at | in the | |")
 _LONGEST_TIME = 60
-_ANY_DAY = datetime(2000, 1, 1)
 
 
 class Shape(NamedTuple):
@@ -141,8 +139,8 @@ def _date_and_time(run: Run, key: str) -> list[Run]:
     splits: dict[str, list[Run]] = {}
     if _kind(run) == "time" and run.end - run.start <= _LONGEST_TIME:
         for joint in _JOINT.finditer(key, run.start + 2, run.end - 1):
-            date = resolve(key[run.start : joint.start()], _ANY_DAY)
-            if date and "T" not in date and "T" in (resolve(key[joint.end() : run.end], _ANY_DAY) or ""):
+            date = resolve(key[run.start : joint.start()], ANY_DAY)
+            if date and "T" not in date and "T" in (resolve(key[joint.end() : run.end], ANY_DAY) or ""):
                 splits.setdefault(
                     date, [Run(run.start, joint.start(), (Tag("date"),)), run._replace(start=joint.end())]
                 )
@@ -154,7 +152,7 @@ def _measure_of(run: Run, measures: Sequence[Run], utterance: Utterance) -> Run 
     touched = [each for each in measures if each.start < run.end and run.start < each.end]
     key = utterance.key[run.start : run.end]
     covered = sum(min(each.end, run.end) - max(each.start, run.start) for each in touched)
-    if touched and (covered == len(key) or resolve(key, _ANY_DAY)):
+    if touched and (covered == len(key) or resolve(key, ANY_DAY)):
         return Run(touched[0].start, touched[-1].end, touched[-1].tags)
     return None if quantity(key) is None else run._replace(tags=(Tag("number"),))
 

@@ -73,9 +73,8 @@ class Slots:
         """What the CRF found, together with the dictionary words and measures that it leaves room for."""
         own = self.entities.get(intent)
         if len(found) > 1 and not self.keeps_retracted:
-            found = [run for run, after in pairwise(found) if not _replaces(after, run, utterance)] + [
-                found[-1]
-            ]
+            standing = [run for run, after in pairwise(found) if not _replaces(after, run, utterance)]
+            found = [*standing, found[-1]]
         listed = [
             run
             for run in listed_runs(utterance, self._unwanted_codes)

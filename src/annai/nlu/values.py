@@ -43,7 +43,7 @@ _ENGLISH_MEASURE = r"(?P<amount>.+?) ?(?P<unit>kilomet(?:er|re)|met(?:er|re)|mil
 _ENGLISH_SIZES = {"kilometer": 1000, "kilometre": 1000, "mile": 1609.344}
 _CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
 _SPACE_BESIDE_JAPANESE = re.compile(r"\s+(?=[^\x00-\u024f])|(?<=[^\x00-\u024f])\s+|[\x00-\x1f\ud800-\udfff]")
-_ANY_DAY = datetime(2000, 1, 1)
+ANY_DAY = datetime(2000, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def quantity(key: str) -> int | float | None:
 
 
 def _usual_kind(keys: Counter[str]) -> Kind | None:
-    times = sum(count for key, count in keys.items() if resolve(key, _ANY_DAY))
+    times = sum(count for key, count in keys.items() if resolve(key, ANY_DAY))
     quantities = sum(count for key, count in keys.items() if quantity(key) is not None)
     if 2 * max(times, quantities) <= keys.total() or any(map(_CODE.fullmatch, keys)):
         return None

@@ -6,7 +6,6 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from annai.agent.loading import OUT_OF_SCOPE
 from annai.agent.replay import cells
 from annai.agent.replay.reading import IntentNames, records
 from annai.agent.replay.redaction import is_masked
@@ -16,6 +15,7 @@ from annai.corpora.markup import parse_markup
 from annai.errors import DataError, InputError
 from annai.nlu import FALLBACK, Entity, Model, Understanding
 from annai.nlu.normalize import key_of
+from annai.nlu.rejection import OUT_OF_SCOPE
 
 
 class AcceptedReader:

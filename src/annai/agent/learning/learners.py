@@ -1,7 +1,7 @@
 """The two things that can learn: an agent, whose model follows its recipe, and a saved model."""
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -17,9 +17,8 @@ from annai.agent.replay import Source
 from annai.corpora import Dataset, Example, read_dataset
 from annai.errors import InputError
 from annai.nlu import Model
+from annai.nlu.training import OnStep
 from annai.storage import staged
-
-OnStep = Callable[[str], None]
 
 
 class Learner(Protocol):

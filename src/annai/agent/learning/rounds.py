@@ -11,11 +11,12 @@ from filelock import FileLock, Timeout
 from annai.agent.learned import Ledger, Round, latest
 from annai.agent.learning import regression
 from annai.agent.learning.accepted import AcceptedReader
-from annai.agent.learning.learners import Learner, OnStep
+from annai.agent.learning.learners import Learner
 from annai.agent.replay.changes import is_worse
 from annai.corpora import Example, write_examples
 from annai.errors import DataError, InputError
 from annai.nlu.normalize import key_of
+from annai.nlu.training import OnStep
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from annai.agent.loading import OUT_OF_SCOPE
 from annai.agent.replay.counting import Tally
 from annai.agent.replay.judging import Type
 from annai.agent.replay.steps import Step
@@ -15,6 +14,7 @@ from annai.agent.replay.subject import Subject
 from annai.nlu import FALLBACK
 from annai.nlu.discourse import CONTENT
 from annai.nlu.morphemes import morphemes
+from annai.nlu.rejection import OUT_OF_SCOPE
 
 _CLUSTERED = 1500
 _FARTHEST = 0.82

@@ -1,5 +1,5 @@
 """Fitting a model. scikit-learn and numba are imported only once training starts."""
 
-from annai.nlu.training.pipeline import STEPS, retrain, train
+from annai.nlu.training.pipeline import STEPS, OnStep, retrain, train
 
-__all__ = ["STEPS", "retrain", "train"]
+__all__ = ["STEPS", "OnStep", "retrain", "train"]
