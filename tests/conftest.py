@@ -124,3 +124,11 @@ def annai(agent):
         return Run(done.returncode, done.stdout, stderr)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data and recordings."""
+    if not os.environ.get("ANNAI_DATA"):
+        pytest.skip("set ANNAI_DATA")
+    return Path(os.environ["ANNAI_DATA"])

@@ -40,3 +40,26 @@ class ModelError(AnnaiError):
 
 class PluginError(AnnaiError):
     """A plugin that is declared wrongly or cannot be imported."""
+
+
+class ActionError(AnnaiError):
+    """A Rasa project's action that has failed. Its cause says how."""
+
+
+class StoreError(AnnaiError):
+    """A conversation store that cannot be opened, read or written."""
+
+
+class BusyError(AnnaiError):
+    """More messages than the stated limits allow. Sending again later may work."""
+
+
+@dataclass(eq=False)
+class MissingExtraError(AnnaiError):
+    """A feature whose optional packages are not installed."""
+
+    feature: str
+    extra: str
+
+    def __str__(self) -> str:
+        return f"{self.feature} needs an extra; install it with: pip install 'annai[{self.extra}]'"

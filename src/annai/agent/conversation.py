@@ -1,12 +1,34 @@
 """What a conversation remembers between turns, and what a turn takes and gives."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from annai.agent.plugin import Command, Position, Query, Slot
 from annai.nlu import Understanding
+
+if TYPE_CHECKING:
+    from annai.agent.rasa.tracker import Tracker
+
+Json = dict[str, Any]
+
+
+class Trigger(NamedTuple):
+    """An intent that comes from a program or a reminder, and not from the user."""
+
+    intent: str
+    entities: Sequence[Json] = ()
+    """Each with `entity` and `value`."""
+
+
+class Reminder(NamedTuple):
+    time: float
+    trigger: Trigger
+    name: str
+    lapses: bool
+    """Whether the user's next message cancels it."""
 
 
 class Message(NamedTuple):
@@ -14,6 +36,24 @@ class Message(NamedTuple):
     position: Position | None = None
     time: datetime | None = None
     """When it was said, in the speaker's zone. Words such as 明日 count from it, or else from the clock."""
+    alternatives: Sequence[str] = ()
+    """The recogniser's other guesses, best first. They are tried when the text is not understood."""
+    trigger: Trigger | None = None
+    """Takes the place of the text."""
+    sender: str = "default"
+    channel: str | None = None
+    metadata: Mapping[str, Any] = MappingProxyType({})
+
+
+class Bubble(TypedDict, total=False):
+    """One message as a chat frontend shows it. A button has a `title`, and the `payload` that it sends."""
+
+    text: str
+    buttons: list[Json]
+    image: str
+    attachment: Any
+    elements: list[Json]
+    custom: Any
 
 
 class Call(NamedTuple):
@@ -82,9 +122,17 @@ class Conversation(NamedTuple):
     last_reply: str = ""
     before_last_call: Any = None
     """The state that the last call's plugin had until then."""
+    reminders: tuple[Reminder, ...] = ()
+    """Soonest first. A server fires them."""
+    tracker: "Tracker | None" = None
+    """A Rasa project's slots and form."""
+    past: Iterable[Sequence[Json]] = ()
+    """The events of each recent turn, for a Rasa project's actions. Reading them can block."""
 
     def state_as_json(self) -> dict[str, Any]:
         """The first plugin's fields, and each other plugin's under its name."""
+        if self.tracker:
+            return {"slots": self.tracker.slot_values(), "active_loop": self.tracker.loop_name}
         fields = [(name, {} if state is None else asdict(state)) for name, state in self.states.items()]
         return fields[0][1] | {name: values for name, values in fields[1:] if values}
 
@@ -101,6 +149,10 @@ class Turn(NamedTuple):
     """Why the input was refused, or how the task failed."""
     call: Call | None = None
     """The task that ran or asked its question, with its queries."""
+    bubbles: tuple[Bubble, ...] = ()
+    """The replies with their buttons and images, where there is more to them than `replies`."""
+    events: Sequence[Json] = ()
+    """What happened, in Rasa's terms. Only a Rasa project gives them."""
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -109,4 +161,4 @@ class Turn(NamedTuple):
             "replies": list(self.replies),
             "commands": [command.as_json() for command in self.commands],
             "state": self.conversation.state_as_json(),
-        }
+        } | ({"messages": list(self.bubbles)} if self.bubbles else {})

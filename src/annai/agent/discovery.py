@@ -31,7 +31,9 @@ def installed_plugins() -> list[Plugin[Any]]:
 
 def project_plugins(folder: Path) -> list[Plugin[Any]]:
     """The plugins that the folder's `*.py` files define. The files can import each other relatively."""
-    package = f"annai_project_{abs(hash(folder))}"
+    # Changed files get a new name, under which a reload imports them afresh.
+    stamps = tuple((path, path.stat().st_mtime_ns) for path in sorted(folder.glob("[!.]*.py")))
+    package = f"annai_project_{abs(hash((folder, stamps)))}"
     specification = importlib.machinery.ModuleSpec(package, None, is_package=True)
     specification.submodule_search_locations = [str(folder)]
     sys.modules[package] = importlib.util.module_from_spec(specification)
@@ -40,12 +42,15 @@ def project_plugins(folder: Path) -> list[Plugin[Any]]:
         try:
             module = importlib.import_module(f"{package}.{path.stem}")
         except (Exception, SystemExit) as error:
-            lines = [
-                frame.lineno
-                for frame in traceback.extract_tb(error.__traceback__)
-                if frame.filename == str(path)
-            ]
-            line = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else 1
-            raise PluginError(f"{path}:{line}: {type(error).__name__}: {error}") from error
+            raise import_failure(error, path) from error
         plugins += [value for value in vars(module).values() if isinstance(value, Plugin)]
     return list(dict.fromkeys(plugins))
+
+
+def import_failure(error: BaseException, path: Path) -> PluginError:
+    """Names the last line that ran in a module, or in a package's folder."""
+    frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        frames.append((error.filename or "", error.lineno))
+    inside = [f"{file}:{line}" for file, line in frames if Path(file).is_relative_to(path)]
+    return PluginError(f"{inside[-1] if inside else f'{path}:1'}: {type(error).__name__}: {error}")

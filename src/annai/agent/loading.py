@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from annai.agent import carnav
+from annai.agent.base import BaseAgent
 from annai.agent.conversation import Conversation
 from annai.agent.discovery import installed_plugins, project_plugins
 from annai.agent.learned import Ledger
 from annai.agent.model_cache import cached_model
 from annai.agent.plugin import Plugin, Reply, Request
 from annai.agent.policy import CONVERSATIONAL
+from annai.agent.rasa import Actions, data_files, is_rasa_project
 from annai.agent.recipe import Recipe
 from annai.agent.runtime import Agent, tasks_of
 from annai.corpora import Corpus
@@ -19,25 +21,43 @@ from annai.errors import PluginError
 from annai.nlu import Model
 from annai.nlu.rejection import OUT_OF_SCOPE
 
-"""What data sets call a message that asks for no task."""
-
 
 def load_agent(
     project: Path | str | None = None,
     *,
     plugins: Iterable[Plugin[Any]] = (),
     model: Path | str | None = None,
+    actions: Actions = "auto",
     on_step: Callable[[str], None] = lambda step: None,
-) -> Agent:
-    """The car agent, with the installed plugins, a project folder's, and those given.
+) -> BaseAgent:
+    """The car agent, with the installed plugins, a project folder's, and those given; or a Rasa project.
 
     If the model has to be trained first, `on_step` is told each step as it starts. A saved `model` is used
     as it is. If it is of another domain, each of its intents that no plugin handles is a task.
+    `actions` says where a Rasa project's custom actions run.
     """
+    if project is not None and is_rasa_project(Path(project)):
+        from annai.agent.rasa.agent import load_rasa_agent  # slow to import
+
+        if list(plugins):
+            raise PluginError(f"{project} is a Rasa project, which takes actions and no plugins")
+        return load_rasa_agent(
+            Path(project),
+            lambda: cached_model(recipe_for(project), on_step) if model is None else Model.load(model),
+            actions,
+        )
     if model is not None:
         return _agent_for(Model.load(model), [*plugins, *_project(project)[0]])
     chosen, recipe = blueprint(project, plugins)
     return Agent(cached_model(recipe, on_step), chosen)
+
+
+def recipe_for(project: Path | str | None) -> Recipe:
+    """The recipe of the model that `load_agent` gives the project."""
+    if project is None or not is_rasa_project(Path(project)):
+        return blueprint(project)[1]
+    files = tuple(path.resolve() for path in data_files(Path(project)))
+    return Recipe((), (), (), Ledger.of_agent(project).examples(), files)
 
 
 def blueprint(
@@ -59,7 +79,7 @@ def recipe_of(plugins: Sequence[Plugin[Any]], corpora: Iterable[Corpus] = ()) ->
     )
 
 
-def start_with_home(agent: Agent, home: carnav.Place | None) -> Conversation:
+def start_with_home(agent: BaseAgent, home: carnav.Place | None) -> Conversation:
     """A new conversation. Only a car agent has any use for the home."""
     if home and any(plugin.name == carnav.plugin.name for plugin in agent.plugins):
         return agent.start(carnav=carnav.CarState(home=home))
@@ -74,7 +94,7 @@ def _project(project: Path | str | None) -> tuple[list[Plugin[Any]], list[Corpus
     if not found and not corpus.files() and not Ledger.of_agent(project).path.exists():
         raise PluginError(
             f"{project} is not a project: name a folder that holds a Plugin in a .py file, "
-            "utterances/ or dictionaries/"
+            "utterances/, dictionaries/ or Rasa's domain.yml"
         )
     return found, [corpus]
 
@@ -85,12 +105,17 @@ def _agent_for(model: Model, required: Sequence[Plugin[Any]]) -> Agent:
     trained = [plugin for plugin in optional if intents.issuperset(task.intent for task in plugin.tasks)]
     chosen = list(dict.fromkeys([*trained, *required]))
     if carnav.plugin not in chosen:
-        others: Plugin[None] = Plugin("model", None)
-        for intent in sorted(intents.difference(tasks_of(chosen), CONVERSATIONAL)):
-            is_background = intent in (*model.rejection.background, *OUT_OF_SCOPE)
-            others.task(intent, background=is_background, timeout=None)(_name_the_intent)
-        chosen.append(others)
+        chosen.append(naming_plugin(model, intents.difference(tasks_of(chosen), CONVERSATIONAL)))
     return Agent(model, chosen)
+
+
+def naming_plugin(model: Model, intents: Iterable[str]) -> Plugin[None]:
+    """Has a task for each intent, which only says its name."""
+    plugin: Plugin[None] = Plugin("model", None)
+    for intent in sorted(intents):
+        is_background = intent in (*model.rejection.background, *OUT_OF_SCOPE)
+        plugin.task(intent, background=is_background, timeout=None)(_name_the_intent)
+    return plugin
 
 
 def _name_the_intent(request: Request[None]) -> Reply[None]:

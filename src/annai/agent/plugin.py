@@ -3,6 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, is_dataclass
+from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from annai.corpora import Corpus, Example
@@ -126,6 +127,12 @@ class Task(Generic[State]):
     repeatable: bool
     background: bool
     timeout: float | None
+
+    @property
+    def is_built_in(self) -> bool:
+        """Judged by the handler, since a project can also declare tasks on the car agent's plugin."""
+        handler = self.handler.func if isinstance(self.handler, partial) else self.handler
+        return str(getattr(handler, "__module__", "")).startswith("annai.agent.")
 
 
 class Plugin(Generic[State]):

@@ -10,7 +10,7 @@ from typing import Any
 
 from annai import corpora, nlu
 from annai.agent.learned import with_learned
-from annai.corpora import Corpus, Example, Span, thesaurus
+from annai.corpora import Corpus, Example, Span, read_dataset, thesaurus
 
 SETTINGS = nlu.Settings(
     network=nlu.NetworkSettings(members=1, epochs=5),
@@ -29,6 +29,8 @@ class Recipe:
     background: tuple[str, ...]
     learned: tuple[Example, ...] = ()
     """Accepted in service."""
+    data: tuple[Path, ...] = ()
+    """A Rasa project's files. They take the place of the corpora, and are trained as `annai train` does."""
 
     def fingerprint(self) -> str:
         """Changes with the recipe, its files and the code that reads them. No large file is opened."""
@@ -39,6 +41,7 @@ class Recipe:
             *code,
             *thesaurus.FILES,
             Path(__file__),
+            *self.data,
             *(path for corpus in self.corpora for path in corpus.files()),
         ]
         stamps = [
@@ -61,13 +64,21 @@ class Recipe:
             tuple(map(_example, fields["examples"])),
             tuple(fields["background"]),
             tuple(map(_example, fields["learned"])),
+            tuple(map(Path, fields["data"])),
         )
 
     def written_examples(self) -> Iterator[Example]:
         """All but the learned ones."""
+        if self.data:
+            return iter(read_dataset(*self.data).examples)
         return chain(*(corpus.examples() for corpus in self.corpora), self.examples)
 
     def train(self, on_step: Callable[[str], None], settings: nlu.Settings = SETTINGS) -> nlu.Model:
+        if self.data:
+            dataset = read_dataset(*self.data)
+            return nlu.train(
+                replace(dataset, examples=with_learned(dataset.examples, self.learned)), on_step=on_step
+            )
         return nlu.train(
             with_learned(self.written_examples(), self.learned),
             chain(*(corpus.entries() for corpus in self.corpora)),

@@ -1,33 +1,33 @@
 """The dialogue runtime: a conversation and a message in, a new conversation, replies and commands out."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
 from annai.agent import phrases
+from annai.agent.base import BaseAgent
 from annai.agent.conversation import (
     Call,
     Candidate,
     Choice,
     Confirmation,
     Conversation,
+    Json,
     Message,
     Question,
     SlotQuestion,
     Turn,
 )
-from annai.agent.guard import awaited, guarded
-from annai.agent.plugin import Command, Plugin, Reply, Request, Slot, Task, is_immutable
-from annai.agent.policy import CONVERSATIONAL, Policy, Say
-from annai.errors import InputError, PluginError, TooLongError
-from annai.nlu import FALLBACK, Model
+from annai.agent.guard import awaited, guarded, unguarded
+from annai.agent.payloads import RESTARTS, payload_of
+from annai.agent.plugin import Command, Plugin, Query, Reply, Request, Slot, Task, is_immutable
+from annai.agent.policy import CONVERSATIONAL, Decision, Policy, Say
+from annai.errors import PluginError
+from annai.nlu import FALLBACK, Model, Understanding
 
-_UNDECODABLE = re.compile("\ufffd.*\ufffd|^\ufffd$", re.DOTALL)
 
-
-class Agent:
-    """Holds no conversation and does no I/O of its own, so one agent can serve any number of them."""
+class Agent(BaseAgent):
+    """Runs the tasks of plugins."""
 
     def __init__(self, model: Model, plugins: Sequence[Plugin[Any]]) -> None:
         self.model = model
@@ -44,37 +44,79 @@ class Agent:
             raise PluginError(f"no plugin is called {unknown[0]}; choose from {', '.join(defaults)}")
         return Conversation(defaults | states)
 
-    def turn(self, conversation: Conversation, message: Message | str) -> Turn:
-        text, position, time = message if isinstance(message, Message) else Message(message)
-        try:
-            understanding = self.model.parse(text, now=time)
-        except TooLongError as error:
-            return Turn(conversation, text, FALLBACK, (phrases.TOO_LONG,), error=error)
-        if _UNDECODABLE.search(text):
-            return Turn(
-                conversation, text, FALLBACK, (phrases.NOT_TEXT,), error=InputError("the input is not text")
-            )
+    def knows(self, intent: str) -> bool:
+        return intent in self.model.intents or intent in (FALLBACK, *RESTARTS)
 
-        decision = self._policy.decide(conversation, understanding)
+    def dump(self, conversation: Conversation) -> Json:
+        from annai.agent import saving  # pydantic is slow to import, and chat never needs it
+
+        return saving.dump(conversation)
+
+    def restore(self, saved: Json) -> Conversation:
+        from annai.agent import saving
+
+        return saving.restore(saved, self.start(), self._tasks)
+
+    async def _respond(self, conversation: Conversation, message: Message, blocking: bool) -> Turn:
+        understanding, decision = self._decide(conversation, message)
+        text, intent = understanding.text, understanding.intent.name
+        if intent in RESTARTS and intent not in self._tasks:
+            return Turn(self.start(), text, intent, (), (), understanding)
         if isinstance(decision, Say):
             following = conversation._replace(
                 question=decision.question, asked_again=decision.asked_again, last_reply=decision.text
             )
-            return Turn(following, text, understanding.intent.name, (decision.text,), (), understanding)
+            turn = Turn(following, text, intent, (decision.text,), (), understanding)
+        else:
+            turn = await self._call(conversation, message, understanding, decision, blocking)
+        if message.trigger and not turn.conversation.question:
+            # The user may be about to answer what was asked before.
+            turn = turn._replace(conversation=conversation._replace(states=turn.conversation.states))
+        return turn
 
-        task = self._tasks[decision.intent]
-        opening = understanding if decision.text in ("", text) else self.model.parse(decision.text, now=time)
-        before = conversation.before_last_call if decision.corrects else None
+    def _decide(self, conversation: Conversation, message: Message) -> tuple[Understanding, Decision]:
+        if payload := payload_of(message, self.knows):
+            understanding = payload.understanding()
+            if payload.intent in self._tasks:
+                queries = tuple(Query(each.entity, each.value) for each in understanding.entities)
+                return understanding, Call(payload.intent, queries, payload.text)
+            return understanding, self._policy.decide(conversation, understanding)
+        understanding = self.model.parse(message.text, now=message.time)
+        decision = self._policy.decide(conversation, understanding)
+        if understanding.rejected and not understanding.negated and isinstance(decision, Say):
+            for text in message.alternatives:
+                other = self.model.parse(text, now=message.time)
+                call = self._policy.decide(conversation, other)
+                if isinstance(call, Call) and not self._tasks[call.intent].background:
+                    return other, call
+        return understanding, decision
+
+    async def _call(
+        self,
+        conversation: Conversation,
+        message: Message,
+        understanding: Understanding,
+        call: Call,
+        blocking: bool,
+    ) -> Turn:
+        task, text = self._tasks[call.intent], understanding.text
+        opening = understanding if call.text in ("", text) else self.understand(call.text, message.time)
+        before = conversation.before_last_call if call.corrects else None
         state = conversation.states[task.plugin]
-        request = Request(state, decision.queries, understanding, position, opening, before)
+        request = Request(state, call.queries, understanding, message.position, opening, before)
         try:
-            reply, question = guarded(lambda: _run(task, decision, request), task.timeout)
+            if task.timeout is None and (blocking or task.is_built_in):
+                reply, question = unguarded(lambda: _run(task, call, request))
+            else:
+                reply, question = await guarded(lambda: _run(task, call, request), task.timeout, blocking)
         except Exception as error:
-            failed = (phrases.TASK_FAILED,)
-            return Turn(conversation, text, task.intent, failed, (), understanding, error, decision)
-        following = self._after(conversation, task, decision, reply, question)
-        commands = tuple(reply.commands)
-        return Turn(following, text, task.intent, (reply.text,), commands, understanding, call=decision)
+            return Turn(
+                conversation, text, task.intent, (phrases.TASK_FAILED,), (), understanding, error, call
+            )
+        following = self._after(conversation, task, call, reply, question)
+        return Turn(
+            following, text, task.intent, (reply.text,), tuple(reply.commands), understanding, call=call
+        )
 
     def _after(
         self,

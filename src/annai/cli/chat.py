@@ -1,9 +1,9 @@
 """`annai chat`."""
 
 import io
+import json
 import os
 import sys
-import traceback
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
@@ -13,19 +13,21 @@ from typing import Annotated, TextIO
 import typer
 
 from annai import storage
-from annai.agent import Agent, Message, Position, Turn
+from annai.agent import BaseAgent, Message, Position, Turn
 from annai.agent.carnav import Place, profile
+from annai.agent.failures import describe
 from annai.agent.loading import start_with_home
 from annai.cli.loading import load_with_progress
+from annai.cli.options import LogFile, Project, RemoteActions, SavedModel
 from annai.cli.streams import complain, input_lines, write, write_json
 from annai.errors import DataError, InputError
 
-_PACKAGE = Path(storage.__file__).parent
 _WELCOME = "案内です。「東京タワーに行きたい」「近くのコンビニ」のように話しかけてください。（Ctrl-D で終了）"
+_PLAIN_WELCOME = "話しかけてください。（Ctrl-D で終了）"
 
 
 def chat(
-    project: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of plugins to add.")] = None,
+    project: Project = None,
     at: Annotated[
         str | None, typer.Option(metavar="LAT,LON", help="Where the car is: 35.681,139.767.")
     ] = None,
@@ -38,24 +40,22 @@ def chat(
             "--profile", metavar="FILE", help="Where to keep the home. A terminal chat has one by default."
         ),
     ] = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A saved model, instead of the car agent's.")
-    ] = None,
-    log_file: Annotated[
-        Path | None, typer.Option("--log", metavar="FILE", help="Append each turn, for `annai replay`.")
-    ] = None,
+    model: SavedModel = None,
+    log_file: LogFile = None,
+    remote_actions: RemoteActions = False,
 ) -> None:
-    """Talk to the car-navigation agent."""
+    """Talk to the car-navigation agent, or to a project."""
     position = None if at is None else _position(at)
     interactive = not as_json and sys.stdin is not None and sys.stdin.isatty()
     if interactive and profile_file is None:
         profile_file = storage.home() / "profile.json"
     home = profile.load_home(profile_file) if profile_file else None
-    agent = load_with_progress(project, model)
+    agent = load_with_progress(project, model, remote_actions=remote_actions)
+    welcome = _WELCOME if "carnav" in agent.start().states else _PLAIN_WELCOME
     conversation = start_with_home(agent, home)
     log = _logger(log_file, agent, position, home) if log_file else None
     output = sys.stdout
-    for number, line in enumerate(_typed_lines() if interactive else input_lines(), 1):
+    for number, line in enumerate(_typed_lines(welcome) if interactive else input_lines(), 1):
         with redirect_stdout(sys.stderr):  # a plugin's prints are not replies
             turn = agent.turn(conversation, Message(line, position))
         conversation = turn.conversation
@@ -68,7 +68,7 @@ def chat(
             except DataError as error:
                 complain(str(error))
         if turn.error:
-            complain(f"line {number}: {_describe(turn.error, turn.intent)}")
+            complain(f"line {number}: {describe(turn.error, turn.intent)}")
         if as_json:
             write_json(output, turn.as_json())
         else:
@@ -76,7 +76,7 @@ def chat(
 
 
 def _logger(
-    path: Path, agent: Agent, position: Position | None, home: Place | None
+    path: Path, agent: BaseAgent, position: Position | None, home: Place | None
 ) -> Callable[[Turn], None]:
     from annai.agent.turn_log import TurnLog  # start-up stays short without --log
 
@@ -105,12 +105,12 @@ def _position(text: str) -> Position:
     return Position(lat, lon)
 
 
-def _typed_lines() -> Iterator[str]:
+def _typed_lines(welcome: str) -> Iterator[str]:
     with suppress(ImportError):
         import readline  # noqa: F401 - gives input() history, and editing that knows wide characters
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
-    write(sys.stdout, _WELCOME)
+    write(sys.stdout, welcome)
     try:
         while True:
             yield input("> ")
@@ -118,21 +118,18 @@ def _typed_lines() -> Iterator[str]:
         write(sys.stdout, "")
 
 
-def _describe(error: BaseException, intent: str) -> str:
-    if isinstance(error, InputError):
-        return str(error)
-    frames = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if _PACKAGE not in Path(frame.filename).parents
-    ]
-    where = f" at {frames[0].filename}:{frames[0].lineno}" if frames else ""
-    return f"the task {intent} failed{where}: {type(error).__name__}: {error}"
-
-
 def _show(output: TextIO, turn: Turn) -> None:
-    for reply in turn.replies:
+    for reply in () if turn.bubbles else turn.replies:
         write(output, reply)
+    for bubble in turn.bubbles:
+        if "text" in bubble:
+            write(output, bubble["text"].strip())
+        for button in bubble.get("buttons", ()):
+            _aside(output, f"[{button.get('title')}] {button.get('payload') or button.get('url', '')}")
+        for name, content in bubble.items():
+            if name not in ("text", "buttons"):
+                shown = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+                _aside(output, f"{name}: {shown}")
     for command in turn.commands:
         fields = command.as_json()
         link = fields.pop("url", None)
@@ -140,7 +137,11 @@ def _show(output: TextIO, turn: Turn) -> None:
             filter(None, [fields.pop("type"), *(_brief(name, value) for name, value in fields.items())])
         )
         for line in filter(None, (f"→ {summary}", link)):
-            write(output, typer.style(f"  {line}", dim=True) if output.isatty() else f"  {line}")
+            _aside(output, line)
+
+
+def _aside(output: TextIO, line: str) -> None:
+    write(output, typer.style(f"  {line}", dim=True) if output.isatty() else f"  {line}")
 
 
 def _brief(name: str, value: object) -> str:

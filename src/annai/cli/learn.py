@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annai.cli.replay import REGRESSION_STATUS, AsJson, Jobs, Project, Tolerance
+from annai.cli.options import Project
+from annai.cli.replay import REGRESSION_STATUS, AsJson, Jobs, Tolerance
 from annai.cli.streams import write, write_json
 from annai.errors import InputError
 

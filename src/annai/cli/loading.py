@@ -6,16 +6,23 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import cache
 from pathlib import Path
 
-from annai.agent import Agent, load_agent
-from annai.cli.streams import write
+from annai.agent import BaseAgent, load_agent
+from annai.cli.streams import complain, write
 from annai.nlu.training import STEPS
 
-_FIRST_USE = "Training the model. This happens once, and takes about 15 seconds."
+_FIRST_USE = "Training the model. This happens once, and takes up to about 15 seconds."
 
 
-def load_with_progress(project: Path | None = None, model: Path | None = None) -> Agent:
+def load_with_progress(
+    project: Path | None = None, model: Path | None = None, *, remote_actions: bool = False
+) -> BaseAgent:
     with training_progress() as on_step:
-        return load_agent(project, model=model, on_step=on_step)
+        agent = load_agent(
+            project, model=model, actions="remote" if remote_actions else "auto", on_step=on_step
+        )
+    for note in agent.notes:
+        complain(note)
+    return agent
 
 
 @contextmanager

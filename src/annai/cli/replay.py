@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from annai.cli.loading import training_progress
+from annai.cli.options import Project, SavedModel
 from annai.cli.streams import complain, write, write_json
 from annai.errors import InputError
 
@@ -21,7 +22,6 @@ REGRESSION_STATUS = 3
 _BUILT_IN = "builtin"
 _PROGRESS_EVERY_S = 5
 
-Project = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of plugins to add.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Jobs = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Processes to use; by default, one a core.")
@@ -38,9 +38,7 @@ def replay(
     as_json: AsJson = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a self-contained report.")] = None,
     project: Project = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A saved model, instead of the car agent's.")
-    ] = None,
+    model: SavedModel = None,
     against: Annotated[
         str | None,
         typer.Option(metavar="DIR", help=f"Compare with this model or project, or with '{_BUILT_IN}'."),
@@ -65,7 +63,10 @@ def replay(
         bool, typer.Option("--redact", help="Mask addresses, postal codes and phone numbers.")
     ] = False,
     run_actions: Annotated[
-        bool, typer.Option("--run-actions", help="Call plugins' handlers, with all their effects.")
+        bool,
+        typer.Option(
+            "--run-actions", help="Call plugins' handlers and Rasa actions, with all their effects."
+        ),
     ] = False,
     jobs: Jobs = None,
 ) -> None:

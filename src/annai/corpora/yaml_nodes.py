@@ -1,7 +1,9 @@
 """YAML as nodes, which know their line and leave every scalar a string."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -10,6 +12,9 @@ from annai.errors import DataError
 _MAX_DEPTH = 64
 _MAX_ALIASED_LENGTH = 1_000_000
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+_CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
+_FLOAT = re.compile(r"[-+]?(?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))(?:[eE][-+]?[0-9]+)?")
 
 
 def compose(path: Path, text: str) -> list[yaml.Node]:
@@ -49,6 +54,42 @@ def text_of(path: Path, node: yaml.Node) -> str:
     return str(node.value).strip()
 
 
+def value_of(path: Path, node: yaml.Node) -> Any:
+    """Typed as in YAML 1.2, which Rasa reads: yes, no, on and 19:00 are text."""
+    if isinstance(node, yaml.SequenceNode):
+        return [value_of(path, item) for item in node.value]
+    if isinstance(node, yaml.MappingNode):
+        fields: dict[str, Any] = {}
+        for key, value in node.value:
+            if (name := text_of(path, key)) in fields:
+                raise DataError(path, f"the key {name} is given twice; merge the two", line_of(key))
+            fields[name] = value_of(path, value)
+        merged = fields.pop("<<", [])
+        for defaults in merged if isinstance(merged, list) else [merged]:
+            fields = {**defaults, **fields} if isinstance(defaults, dict) else fields
+        return fields
+    text = node.value
+    if isinstance(node, yaml.ScalarNode) and node.style:
+        return text
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    return float(text) if _FLOAT.fullmatch(text) else _CONSTANTS.get(text.lower(), text)
+
+
+def line_at(root: yaml.Node, steps: Iterable[str | int]) -> int:
+    """The line that these keys and indices lead to. A step that leads nowhere is passed over."""
+    node, line = root, line_of(root)
+    for step in steps:
+        if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+            node = node.value[step]
+            line = line_of(node)
+        elif isinstance(node, yaml.MappingNode):
+            for key, value in node.value:
+                if key.value == step:
+                    node, line = value, line_of(key)
+    return line
+
+
 def _check_limits(path: Path, events: Iterable[yaml.Event]) -> None:
     """Runs before composing, which recurses in C and shares what aliases repeat."""
     length = aliased = 0
@@ -65,7 +106,8 @@ def _check_limits(path: Path, events: Iterable[yaml.Event]) -> None:
             anchor, start = unclosed.pop()
             anchored[anchor] = length - start
         elif isinstance(event, yaml.AliasEvent):
-            aliased += anchored.get(event.anchor, 0)
+            is_endless = any(anchor == event.anchor for anchor, _ in unclosed)
+            aliased += _MAX_ALIASED_LENGTH + 1 if is_endless else anchored.get(event.anchor, 0)
             length += anchored.get(event.anchor, 0)
         line = event.start_mark.line + 1 if event.start_mark else None
         if len(unclosed) > _MAX_DEPTH:

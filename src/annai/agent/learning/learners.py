@@ -11,7 +11,7 @@ from typing import Protocol
 
 from annai import nlu
 from annai.agent.learned import Ledger, Round, with_learned
-from annai.agent.loading import blueprint
+from annai.agent.loading import recipe_for
 from annai.agent.model_cache import cache_folder, cached_model
 from annai.agent.replay import Source
 from annai.corpora import Dataset, Example, read_dataset
@@ -50,7 +50,7 @@ class AgentLearner:
 
     def __init__(self, project: Path | None = None) -> None:
         self._project = project
-        self._recipe = blueprint(project)[1]
+        self._recipe = recipe_for(project)
         self.ledger = Ledger.of_agent(project)
 
     def source(self) -> Source:

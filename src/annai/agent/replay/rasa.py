@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from annai.agent.conversation import Trigger
+from annai.agent.payloads import payload_text
 from annai.agent.replay.rows import Logged, Row
 from annai.agent.replay.times import seconds_of
 from annai.errors import InputError
@@ -31,11 +33,22 @@ def rasa_rows(line: int, record: Mapping[str, Any], on_unspoken: Callable[[int],
             metadata = _part(event, "metadata")
             if not isinstance(text, str) or metadata.get("is_external") or _PAYLOAD.fullmatch(text):
                 on_unspoken(line)
+                if payload := _payload(event):
+                    yield Row(line, payload, sender, seconds_of(event.get("timestamp")), is_unspoken=True)
                 continue
             intent = _part(_part(event, "parse_data"), "intent")
             result = {"intent": intent.get("name"), "confidence": intent.get("confidence")}
             logged = Logged(str(metadata.get("model_id", "")), result) if intent.get("name") else None
             yield Row(line, text, sender, seconds_of(event.get("timestamp")), logged=logged)
+
+
+def _payload(event: Mapping[str, Any]) -> str:
+    parsed = _part(event, "parse_data")
+    if not _part(event, "metadata").get("is_external"):
+        return str(event.get("text") or "")
+    listed = parsed.get("entities")
+    entities = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+    return payload_text(Trigger(str(_part(parsed, "intent").get("name")), entities))
 
 
 def _part(record: Mapping[str, Any], name: str) -> Mapping[str, Any]:

@@ -90,7 +90,7 @@ class Log:
         for line in self._empty.items():
             yield f"Rows with no text: {self._empty.total:,}. The first is on line {line}."
         if self._unspoken.total:
-            yield f"Left out {self._unspoken.total:,} of Rasa's button payloads and triggered intents."
+            yield f"Did not score {self._unspoken.total:,} of Rasa's button payloads and triggered intents."
 
     def _row(self, line: int, record: Mapping[str, Any]) -> Row:
         if (version := record.get(turn_log.FORMAT_FIELD)) not in (None, *_READABLE_VERSIONS):

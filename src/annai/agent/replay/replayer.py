@@ -50,6 +50,8 @@ class Replayer:
             if row.is_restart:
                 continue
             steps = [player.step(row) for player in players]
+            if row.is_unspoken:
+                continue
             outcome = _outcome(steps[0], subjects[0], previous, finder)
             if self.baseline:
                 change = _since_baseline(steps[1], steps[0], outcome.answer, in_either_scope)

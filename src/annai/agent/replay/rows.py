@@ -39,6 +39,8 @@ class Row(NamedTuple):
     logged: Logged | None = None
     is_restart: bool = False
     """No message, but the point at which the conversation starts afresh."""
+    is_unspoken: bool = False
+    """A button's payload or a triggered intent, which moves the conversation on but is not scored."""
 
     def message(self) -> Message:
         """A logged time is read in this computer's zone."""
@@ -46,4 +48,4 @@ class Row(NamedTuple):
         if self.time is not None:
             with suppress(ValueError, OverflowError, OSError):  # a counter, which only orders the rows
                 time = datetime.fromtimestamp(self.time).astimezone()
-        return Message(self.text, self.position, time)
+        return Message(self.text, self.position, time, sender=self.conversation or "default")

@@ -75,6 +75,8 @@ class Player:
     def _surface_of(self, query: Query, turn: Turn, understanding: Understanding) -> str | None:
         """The words of a query that the runtime found by reading the message in context."""
         model = self.subject.agent.model
+        if not understanding.utterance.tokens:  # a payload
+            return None
         answer = model.answer(understanding, [query.entity])
         for entity in (*filter(None, [answer]), *model.extract(understanding, turn.intent)):
             if entity.value == query.value:

@@ -3,14 +3,15 @@
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from annai.agent import carnav
-from annai.agent.loading import load_agent
-from annai.agent.plugin import Plugin, Reply, Request, Task
+from annai.agent.base import BaseAgent
+from annai.agent.loading import load_agent, naming_plugin
+from annai.agent.plugin import Plugin, Reply, Request
 from annai.agent.policy import CONVERSATIONAL
+from annai.agent.rasa import Actions
 from annai.agent.runtime import Agent, tasks_of
 from annai.nlu.values import BUILT_IN_KINDS
 
@@ -18,15 +19,23 @@ from annai.nlu.values import BUILT_IN_KINDS
 class Subject:
     """An agent, with what replay needs to know of its intents."""
 
-    def __init__(self, agent: Agent, *, run_actions: bool) -> None:
-        self.tasks = tasks_of(agent.plugins)
+    def __init__(self, agent: BaseAgent, *, run_actions: bool) -> None:
+        model = agent.model
+        if isinstance(agent, Agent):
+            self.tasks = tasks_of(agent.plugins)
+        else:
+            self.tasks = {task.intent: task for task in naming_plugin(model, model.intents).tasks}
         self.real_tasks = frozenset(intent for intent, task in self.tasks.items() if not task.background)
-        self.in_scope = self.real_tasks.union(set(CONVERSATIONAL).intersection(agent.model.intents))
+        self.in_scope = self.real_tasks.union(set(CONVERSATIONAL).intersection(model.intents))
         self.withheld = frozenset(
-            intent for intent, task in self.tasks.items() if not (run_actions or _is_built_in(task))
+            intent for intent, task in self.tasks.items() if not (run_actions or task.is_built_in)
         )
         """The tasks whose handlers are not called."""
-        self.agent = Agent(agent.model, [self._disarmed(plugin) for plugin in agent.plugins])
+        self.agent = (
+            Agent(model, [self._disarmed(plugin) for plugin in agent.plugins])
+            if isinstance(agent, Agent)
+            else agent
+        )
 
     def takes(self, intent: str, entity: str) -> bool:
         """Whether an entity is a query of a task. The car's tasks declare a slot for all that they use."""
@@ -51,24 +60,19 @@ class Source:
     project: Path | None = None
     model: Path | None = None
     run_actions: bool = False
-    """Whether the handlers of the project's and installed plugins are called."""
+    """Whether the handlers of the project's and installed plugins, or Rasa's actions, are called."""
     _subject: Subject | None = field(default=None, init=False, repr=False, compare=False)
 
     def load(self, on_step: Callable[[str], None] = lambda step: None) -> Subject:
         """A forked worker inherits what was loaded, and a spawned one loads it anew."""
         if self._subject is None:
-            agent = load_agent(self.project, model=self.model, on_step=on_step)
+            actions: Actions = "auto" if self.run_actions else "none"
+            agent = load_agent(self.project, model=self.model, actions=actions, on_step=on_step)
             self._subject = Subject(agent, run_actions=self.run_actions)
         return self._subject
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_subject": None}
-
-
-def _is_built_in(task: Task[Any]) -> bool:
-    """Judged by the handler, since a project can also declare tasks on the car agent's plugin."""
-    handler = task.handler.func if isinstance(task.handler, partial) else task.handler
-    return str(getattr(handler, "__module__", "")).startswith("annai.agent.")
 
 
 def _do_nothing(request: Request[Any]) -> Reply[Any]:

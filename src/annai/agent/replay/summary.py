@@ -181,6 +181,7 @@ class _Findings:
     def notes(self) -> Iterator[str]:
         if self._conversations == self.rows > 1:
             yield "No two rows share a conversation, so each was replayed on its own."
+        yield from self._subject.agent.notes
         if withheld := sorted(self._subject.withheld & self._intents.keys()):
             yield f"The handlers of {', '.join(withheld)} were not called; --run-actions calls them."
         for failure in self._failures.items():

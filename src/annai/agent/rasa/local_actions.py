@@ -1,0 +1,167 @@
+"""A project's rasa-sdk actions, run in this process.
+
+They share one thread and one event loop, as on an action server, so they need not be thread-safe.
+"""
+
+import asyncio
+import importlib
+import inspect
+import logging
+import pkgutil
+import sys
+import threading
+import weakref
+from collections.abc import Coroutine
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+from typing import Any, TypeVar
+
+import orjson
+
+from annai.agent.conversation import Json
+from annai.agent.discovery import import_failure
+from annai.agent.guard import interrupt, result_of
+from annai.agent.rasa.custom import TIMEOUT_S, ActionCall, Rejection
+from annai.errors import MissingExtraError
+
+try:
+    import rasa_sdk
+    from rasa_sdk.executor import CollectingDispatcher
+    from rasa_sdk.utils import all_subclasses
+except ImportError as error:
+    raise MissingExtraError("running a project's actions", "rasa") from error
+
+T = TypeVar("T")
+
+# The SDK warns on every turn about each slot that has no validate method, which is no fault.
+logging.getLogger("rasa_sdk.forms").addFilter(
+    lambda record: not str(record.msg).startswith("Skipping validation")
+)
+
+
+class LocalActions:
+    _running: ActionCall | None
+
+    def __init__(self, folder: Path, package: str) -> None:
+        self._start_thread()
+        self.actions = self._submit(_load(folder.resolve(), package)).result()
+
+    async def run(self, call: ActionCall) -> Json:
+        thread, future = self._thread, self._submit(self._run(call))
+        try:
+            return await result_of(future, TIMEOUT_S, call.blocking)
+        except TimeoutError:
+            future.cancel()
+            if thread is self._thread and self._running is call:  # it blocks, and every later action with it
+                interrupt(thread)
+                self._start_thread()
+            raise
+
+    async def _run(self, call: ActionCall) -> Json:
+        if call.name not in self.actions:
+            raise LookupError(f"the actions package has no action named {call.name}")
+        dispatcher = CollectingDispatcher()
+        # As over the wire, the action gets copies that it is free to change.
+        domain = orjson.loads(call.tracker.domain.as_bytes)
+        self._running = call
+        try:
+            events = self.actions[call.name].run(dispatcher, _LazyTracker(call), domain)
+            if inspect.isawaitable(events):
+                events = await events
+        except rasa_sdk.ActionExecutionRejection as rejection:
+            raise Rejection from rejection
+        except SystemExit as stop:
+            raise RuntimeError(f"the action raised {stop!r}") from stop
+        finally:
+            self._running = None
+        if getattr(dispatcher, "is_streaming_active", False):
+            await dispatcher.stream_end()
+        valid = [event for event in events or () if isinstance(event, dict) and event.get("event")]
+        return _copy({"events": valid, "responses": dispatcher.messages})
+
+    def _submit(self, job: Coroutine[Any, Any, T]) -> Future[T]:
+        return asyncio.run_coroutine_threadsafe(job, self._loop)
+
+    def _start_thread(self) -> None:
+        loop = self._loop = asyncio.new_event_loop()
+        self._running = None
+        self._thread = threading.Thread(target=_serve, args=[loop], name="actions", daemon=True)
+        self._thread.start()
+        weakref.finalize(self, _stop, loop)
+
+
+class _LazyTracker(rasa_sdk.Tracker):
+    """Fetches the conversation's events only if the action reads them, which validating a form does not."""
+
+    def __init__(self, call: ActionCall) -> None:
+        state = _copy(call.tracker.as_json(call.sender, None))
+        self.__dict__ = vars(rasa_sdk.Tracker.from_dict(state))
+        del self.events
+        self._call = call
+        self._added: list[Json] = []
+
+    @cached_property
+    def events(self) -> list[Json]:
+        return _copy(self._call.session_events()) + self._added
+
+    def add_slots(self, slots: list[Json]) -> None:
+        for event in slots:
+            if event.get("event") == "slot":
+                self.slots[event["name"]] = event["value"]
+                vars(self).get("events", self._added).append(event)
+
+    def slots_to_validate(self) -> Json:
+        latest = vars(self).get("events") or self._call.tracker.events + self._added
+        candidates = list(takewhile(lambda event: event["event"] == "slot", reversed(latest)))
+        return _copy({event["name"]: event["value"] for event in reversed(candidates)})
+
+
+async def _load(folder: Path, package: str) -> dict[str, Any]:
+    """Imports afresh, since another project or an older version of this one has the same package name."""
+    root = package.partition(".")[0]
+    for name in [name for name in sys.modules if name.partition(".")[0] == root]:
+        del sys.modules[name]
+    sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
+    importlib.invalidate_caches()
+    try:
+        modules = [importlib.import_module(package)]
+        for found in pkgutil.walk_packages(getattr(modules[0], "__path__", []), f"{package}."):
+            modules.append(importlib.import_module(found.name))
+        visible = {id(value) for module in modules for value in vars(module).values()}
+        actions = [
+            kind()
+            for kind in all_subclasses(rasa_sdk.Action)
+            if id(kind) in visible
+            and not kind.__module__.startswith("rasa_sdk.")
+            and not inspect.isabstract(kind)
+        ]
+        return {action.name(): action for action in actions if type(action).name is not rasa_sdk.Action.name}
+    except (Exception, SystemExit) as error:
+        raise import_failure(error, folder) from error
+
+
+def _serve(loop: asyncio.AbstractEventLoop) -> None:
+    asyncio.set_event_loop(loop)
+    with suppress(SystemExit):
+        loop.run_forever()
+    loop.close()
+
+
+def _stop(loop: asyncio.AbstractEventLoop) -> None:
+    with suppress(RuntimeError):
+        loop.call_soon_threadsafe(loop.stop)
+
+
+def _copy(value: T) -> T:
+    copied: T = orjson.loads(
+        orjson.dumps(value, _plain, orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY)
+    )
+    return copied
+
+
+def _plain(value: Any) -> object:
+    """For named tuples, sets and decimals."""
+    return list(value) if isinstance(value, tuple | set | frozenset) else float(value)

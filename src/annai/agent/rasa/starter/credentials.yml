@@ -1,0 +1,4 @@
+rest:
+
+socketio:
+  session_persistence: true

@@ -1,0 +1,1 @@
+"""Everything that speaks a network protocol: the server, its channels, and the bridge to Rasa."""

@@ -1,0 +1,27 @@
+"""The page at /app."""
+
+from pathlib import Path
+
+from aiohttp import web
+
+from annai.connectors.access import Client, Level
+from annai.connectors.hub import Hub
+
+_STATIC = Path(__file__).with_name("static")
+_HEADERS = {
+    "Cache-Control": "no-cache",
+    "Referrer-Policy": "no-referrer",
+    "Content-Security-Policy": "default-src 'self'; img-src * data:; frame-ancestors 'none'",
+}
+
+
+def mount(hub: Hub) -> None:
+    files = {path.name: path for path in _STATIC.iterdir()}
+
+    async def send(request: web.Request, client: Client) -> web.StreamResponse:
+        if (path := files.get(request.match_info.get("name", "index.html"))) is None:
+            raise web.HTTPNotFound
+        return web.FileResponse(path, headers=_HEADERS)
+
+    hub.route("GET", "/app", Level.OPEN, send)
+    hub.route("GET", "/app/{name}", Level.OPEN, send)
