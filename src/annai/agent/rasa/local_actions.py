@@ -10,6 +10,7 @@ import logging
 import pkgutil
 import sys
 import threading
+import time
 import weakref
 from collections.abc import Coroutine
 from concurrent.futures import Future
@@ -34,7 +35,14 @@ try:
 except ImportError as error:
     raise MissingExtraError("running a project's actions", "rasa") from error
 
+if sys.platform == "win32":
+    from asyncio import new_event_loop
+else:
+    from uvloop import new_event_loop
+
 T = TypeVar("T")
+_STANDBY_S = 0.002
+_SLOW_S = 0.005
 
 # The SDK warns on every turn about each slot that has no validate method, which is no fault.
 logging.getLogger("rasa_sdk.forms").addFilter(
@@ -47,12 +55,18 @@ class LocalActions:
 
     def __init__(self, folder: Path, package: str) -> None:
         self._start_thread()
+        self._slow: set[str] = set()
         self.actions = self._submit(_load(folder.resolve(), package)).result()
 
     async def run(self, call: ActionCall) -> Json:
         thread, future = self._thread, self._submit(self._run(call))
+        if call.name not in self._slow and not (self._running and self._running.name in self._slow):
+            # Most actions end in microseconds. Standing by for them halves a turn's cost, since two
+            # threads that both run fight over the interpreter.
+            with suppress(TimeoutError):
+                future.exception(_STANDBY_S)
         try:
-            return await result_of(future, TIMEOUT_S, call.blocking)
+            return future.result() if future.done() else await result_of(future, TIMEOUT_S, call.blocking)
         except TimeoutError:
             future.cancel()
             if thread is self._thread and self._running is call:  # it blocks, and every later action with it
@@ -66,7 +80,7 @@ class LocalActions:
         dispatcher = CollectingDispatcher()
         # As over the wire, the action gets copies that it is free to change.
         domain = orjson.loads(call.tracker.domain.as_bytes)
-        self._running = call
+        self._running, began = call, time.perf_counter()
         try:
             events = self.actions[call.name].run(dispatcher, _LazyTracker(call), domain)
             if inspect.isawaitable(events):
@@ -77,6 +91,7 @@ class LocalActions:
             raise RuntimeError(f"the action raised {stop!r}") from stop
         finally:
             self._running = None
+            (self._slow.add if time.perf_counter() - began > _SLOW_S else self._slow.discard)(call.name)
         if getattr(dispatcher, "is_streaming_active", False):
             await dispatcher.stream_end()
         valid = [event for event in events or () if isinstance(event, dict) and event.get("event")]
@@ -86,7 +101,7 @@ class LocalActions:
         return asyncio.run_coroutine_threadsafe(job, self._loop)
 
     def _start_thread(self) -> None:
-        loop = self._loop = asyncio.new_event_loop()
+        loop = self._loop = new_event_loop()
         self._running = None
         self._thread = threading.Thread(target=_serve, args=[loop], name="actions", daemon=True)
         self._thread.start()
