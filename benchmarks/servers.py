@@ -37,7 +37,11 @@ class Process:
     def start(self):
         began = time.perf_counter()
         self.process = subprocess.Popen(
-            self._command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True, **self._options
+            self._command,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            **self._options,
         )
         while not self._is_ready():
             if self.process.poll() is not None:
@@ -50,7 +54,9 @@ class Process:
         self.process.wait()
 
     def call(self, path, body=None):
-        request = urllib.request.Request(f"http://127.0.0.1:{self.port}{path}", body and json.dumps(body).encode())
+        request = urllib.request.Request(
+            f"http://127.0.0.1:{self.port}{path}", body and json.dumps(body).encode()
+        )
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
             return json.load(response)
 
@@ -62,7 +68,11 @@ class Process:
 
     def _is_ready(self):
         with suppress(OSError):
-            return self.call(self._path) if self._path else socket.create_connection(("127.0.0.1", self.port)).close() is None
+            return (
+                self.call(self._path)
+                if self._path
+                else socket.create_connection(("127.0.0.1", self.port)).close() is None
+            )
         return False
 
 
@@ -71,7 +81,9 @@ def annai(*arguments):
 
 
 def redis(folder):
-    return Process(["redis-server", "--bind", "127.0.0.1", "--port", "{port}", "--appendonly", "yes"], cwd=folder)
+    return Process(
+        ["redis-server", "--bind", "127.0.0.1", "--port", "{port}", "--appendonly", "yes"], cwd=folder
+    )
 
 
 def action_server(project, python=None):
@@ -88,12 +100,17 @@ def rasa(project, folder, actions_port):
     config = yaml.safe_load((copy / "config.yml").read_text("utf-8"))
     kept = [each for each in config["pipeline"] if not each["name"].startswith("Spacy")]
     if not any(each["name"] == "DIETClassifier" for each in kept):
-        kept[:0] = [{"name": "CountVectorsFeaturizer"}, {"name": "DIETClassifier", "epochs": 30, "random_seed": 1}]
+        kept[:0] = [
+            {"name": "CountVectorsFeaturizer"},
+            {"name": "DIETClassifier", "epochs": 30, "random_seed": 1},
+        ]
     config["pipeline"] = [{"name": "rasa_tokenizer.FugashiTokenizer"}, *kept]
     (copy / "config.yml").write_text(yaml.safe_dump(config), "utf-8")
     (copy / "endpoints.yml").write_text(f"action_endpoint:\n  url: http://127.0.0.1:{actions_port}/webhook\n")
     environment = os.environ | {"PYTHONPATH": str(PEERS), "RASA_TELEMETRY_ENABLED": "false"}
-    trained = subprocess.run([python, "-m", "rasa", "train"], cwd=copy, env=environment, capture_output=True, text=True)
+    trained = subprocess.run(
+        [python, "-m", "rasa", "train"], cwd=copy, env=environment, capture_output=True, text=True
+    )
     if trained.returncode:
         raise SystemExit(trained.stderr[-3000:])
     command = [python, "-m", "rasa", "run", "--enable-api", "-i", "127.0.0.1", "--port", "{port}"]
@@ -111,7 +128,9 @@ class Client:
         data = json.dumps(body).encode()
         head = f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: {len(data)}\r\n\r\n"
         try:
-            reader, writer = self._streams = self._streams or await asyncio.open_connection("127.0.0.1", self.port)
+            reader, writer = self._streams = self._streams or await asyncio.open_connection(
+                "127.0.0.1", self.port
+            )
             writer.write(head.encode() + data)
             headers = (await reader.readuntil(b"\r\n\r\n")).lower()
             content = await reader.readexactly(int(headers.split(b"content-length:")[1].split()[0]))

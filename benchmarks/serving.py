@@ -47,7 +47,10 @@ async def over_openai(client, texts):
 
 
 async def over_websocket(client, texts):
-    async with aiohttp.ClientSession() as session, session.ws_connect(f"http://127.0.0.1:{client.port}/ws") as socket:
+    async with (
+        aiohttp.ClientSession() as session,
+        session.ws_connect(f"http://127.0.0.1:{client.port}/ws") as socket,
+    ):
         await socket.receive()
         for text in texts:
             await socket.send_json({"text": text})
@@ -55,7 +58,7 @@ async def over_websocket(client, texts):
 
 
 def load(ports, conversations, channel=over_rest):
-    """Each sender goes through the conversations, as a new user each time. The first two seconds do not count."""
+    """Each sender goes through the conversations, as a new user each time. Two seconds warm up."""
 
     async def send(number, start, latencies):
         client = servers.Client(ports[number % len(ports)])
@@ -103,13 +106,22 @@ def main(folder):
         ours, our_rules = load([server.port], conversations), load([server.port], rule_only)
         report("annai, REST, SQLite: the recorded conversations", str(ours))
         report("  rule-only turns", str(our_rules))
-        report("  start, and memory", f"{server.seconds_to_start:.1f} s, {megabytes(server.process.pid):.0f} MB")
+        report(
+            "  start, and memory", f"{server.seconds_to_start:.1f} s, {megabytes(server.process.pid):.0f} MB"
+        )
         report("  over the WebSocket", str(load([server.port], conversations, over_websocket)))
         report("  over OpenAI's API", str(load([server.port], conversations, over_openai)))
-        report("  a turn at the start and end of 20,000", long_conversation(server, conversations[0]), "no growth")
+        report(
+            "  a turn at the start and end of 20,000",
+            long_conversation(server, conversations[0]),
+            "no growth",
+        )
     with servers.annai("--store", folder / "car.sqlite") as server:
         lines = [row.text for row in own("carnav-test")]
-        report("annai, REST, SQLite: the car agent", str(load([server.port], [lines[n : n + 10] for n in range(0, len(lines), 10)])))
+        report(
+            "annai, REST, SQLite: the car agent",
+            str(load([server.port], [lines[n : n + 10] for n in range(0, len(lines), 10)])),
+        )
     with servers.redis(folder) as redis:
         shared = ["--project", project, "--store", f"redis://127.0.0.1:{redis.port}"]
         with servers.annai(*shared) as first, servers.annai(*shared) as second:
@@ -117,14 +129,19 @@ def main(folder):
     if "--no-rasa" in sys.argv:
         return
     with servers.action_server(project) as actions:
-        (project / "endpoints.yml").write_text(f"action_endpoint:\n  url: http://127.0.0.1:{actions.port}/webhook\n")
+        (project / "endpoints.yml").write_text(
+            f"action_endpoint:\n  url: http://127.0.0.1:{actions.port}/webhook\n"
+        )
         with servers.annai(*serve, "--remote-actions") as server:
             report("annai, REST, with Rasa's action server", str(load([server.port], conversations)))
         with servers.rasa(project, folder, actions.port) as server:
             theirs, their_rules = load([server.port], conversations), load([server.port], rule_only)
             report("Rasa, REST, in memory: the recorded conversations", str(theirs))
             report("  rule-only turns", str(their_rules))
-            report("  start, and memory", f"{server.seconds_to_start:.1f} s, {megabytes(server.process.pid):.0f} MB")
+            report(
+                "  start, and memory",
+                f"{server.seconds_to_start:.1f} s, {megabytes(server.process.pid):.0f} MB",
+            )
     report("Turns a second against Rasa", f"{ours.rate / theirs.rate:.0f}x", "must 30x, aim 100x")
     report("  rule-only turns", f"{our_rules.rate / their_rules.rate:.0f}x")
     report("p99 against Rasa", f"1/{theirs.p99 / ours.p99:.0f}", "must 1/10")

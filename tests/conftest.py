@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -132,3 +133,19 @@ def shared():
     if not os.environ.get("ANNAI_DATA"):
         pytest.skip("set ANNAI_DATA")
     return Path(os.environ["ANNAI_DATA"])
+
+
+@pytest.fixture
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    return browser.new_page()

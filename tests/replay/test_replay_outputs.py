@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shutil
 from urllib.parse import unquote
 
 import pytest
@@ -24,10 +23,7 @@ def conversation(*texts):
     return [{"conversation": "a", "text": text} for text in texts]
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
-def test_the_report_in_a_browser(replayed, car, small_model, tmp_path):
-    from playwright.sync_api import sync_playwright
-
+def test_the_report_in_a_browser(page, replayed, car, small_model, tmp_path):
     rows = [{"text": "地図を拡大して", "intent": "zoom_out"}] * 30
     rows += [
         {"text": MARKUP, "intent": "go_home"},
@@ -35,27 +31,24 @@ def test_the_report_in_a_browser(replayed, car, small_model, tmp_path):
     ]
     report = tmp_path / "report.html"
     replayed(rows, baseline=Source(model=small_model), outputs=Outputs(html=report))
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page()
-        requests, complaints = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", complaints.append)
-        page.goto(report.as_uri())
-        sections = {"Model changes", "Confusion matrix", "Rejection threshold", "Candidate new tasks"}
-        assert sections <= set(page.locator("nav a").all_inner_texts())
-        shown = page.locator("#error-rows tbody tr:visible")
-        assert shown.count() == 25
-        page.click("#error-rows button")
-        assert shown.count() == 31
-        page.fill("#error-rows input", "ONERROR")
-        assert shown.count() == 1
-        assert MARKUP in shown.inner_text()
-        page.click(".matrix a[data-gold=zoom_out]")
-        assert page.inner_text("#error-rows output") == "30 of 31 rows"
-        assert page.locator("img").count() == 0
-        assert (requests, complaints) == ([report.as_uri()], [])
+    requests, complaints = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", complaints.append)
+    page.goto(report.as_uri())
+    sections = {"Model changes", "Confusion matrix", "Rejection threshold", "Candidate new tasks"}
+    assert sections <= set(page.locator("nav a").all_inner_texts())
+    shown = page.locator("#error-rows tbody tr:visible")
+    assert shown.count() == 25
+    page.click("#error-rows button")
+    assert shown.count() == 31
+    page.fill("#error-rows input", "ONERROR")
+    assert shown.count() == 1
+    assert MARKUP in shown.inner_text()
+    page.click(".matrix a[data-gold=zoom_out]")
+    assert page.inner_text("#error-rows output") == "30 of 31 rows"
+    assert page.locator("img").count() == 0
+    assert (requests, complaints) == ([report.as_uri()], [])
 
 
 def test_turned_down_requests_are_grouped(replayed):

@@ -92,7 +92,9 @@ def write_bot(folder):
         "actions": [f"action_{name}" for name in EXTRA_INTENTS],
     }
     (folder / "domain" / "extra.yml").write_text(json.dumps(domain))
-    rules = [{"rule": name, "steps": [{"intent": name}, {"action": f"action_{name}"}]} for name in EXTRA_INTENTS]
+    rules = [
+        {"rule": name, "steps": [{"intent": name}, {"action": f"action_{name}"}]} for name in EXTRA_INTENTS
+    ]
     (folder / "data" / "extra.yml").write_text(json.dumps({"rules": rules}))
     return folder
 
@@ -254,7 +256,9 @@ class Daemon:
         self.start()
 
     def start(self):
-        self.process = subprocess.Popen(self._arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **self._options)
+        self.process = subprocess.Popen(
+            self._arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **self._options
+        )
         wait_for(lambda: is_listening(self.port))
 
     def kill(self):
@@ -275,7 +279,9 @@ def daemon():
 def redis(daemon, tmp_path):
     if not shutil.which("redis-server"):
         pytest.skip("install redis-server")
-    server = daemon("redis-server", "--bind", "127.0.0.1", "--port", "{port}", "--appendonly", "yes", cwd=tmp_path)
+    server = daemon(
+        "redis-server", "--bind", "127.0.0.1", "--port", "{port}", "--appendonly", "yes", cwd=tmp_path
+    )
     server.url = f"redis://127.0.0.1:{server.port}"
     return server
 
@@ -283,4 +289,6 @@ def redis(daemon, tmp_path):
 @pytest.fixture(params=["sqlite", "redis"])
 def store(request, tmp_path):
     """The address of an empty store of each kind."""
-    return request.getfixturevalue("redis").url if request.param == "redis" else str(tmp_path / "store.sqlite")
+    return (
+        request.getfixturevalue("redis").url if request.param == "redis" else str(tmp_path / "store.sqlite")
+    )

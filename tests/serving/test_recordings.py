@@ -16,7 +16,9 @@ MODEL_DEPENDENT = {"empty", "payload_unknown_intent", "after_empty_message", "un
 def comparable(value):
     if isinstance(value, dict):
         return {
-            key: "varies" if key in VARYING else comparable(part) for key, part in value.items() if key not in RASA_ONLY
+            key: "varies" if key in VARYING else comparable(part)
+            for key, part in value.items()
+            if key not in RASA_ONLY
         }
     return list(map(comparable, value)) if isinstance(value, list) else value
 
@@ -38,7 +40,10 @@ def test_http_answers_match(restaurant, recorded, name):
     for case in recorded(name):
         request, expected = case["request"], case["response"]
         response = restaurant.request(
-            request["method"], request["path"], body=request.get("body", "").encode() or None, headers=request.get("headers")
+            request["method"],
+            request["path"],
+            body=request.get("body", "").encode() or None,
+            headers=request.get("headers"),
         )
         if expected["status"] == 500:
             assert response.status == 400, case["name"]
@@ -49,7 +54,8 @@ def test_http_answers_match(restaurant, recorded, name):
             assert response.data.decode() == expected["body"]
         elif "html" not in expected["content_type"]:
             ours, theirs = (
-                [comparable(json.loads(line)) for line in body.splitlines()] for body in (response.data, expected["body"])
+                [comparable(json.loads(line)) for line in body.splitlines()]
+                for body in (response.data, expected["body"])
             )
             if case["name"] in MODEL_DEPENDENT and name != "rest_webhook":
                 assert ours[0].keys() == theirs[0].keys(), case["name"]

@@ -58,6 +58,17 @@ async def result_of(future: "Future[T]", timeout: float | None, blocking: bool) 
         raise (error if error.args else TimeoutError(f"no answer in {timeout:g} seconds")) from None
 
 
+async def line_up(blocking: bool) -> None:
+    """Let the other turns that are under way get this far.
+
+    Taking one step for many turns keeps that step's code and data in the processor's cache.
+    """
+    if not blocking:
+        import asyncio
+
+        await asyncio.sleep(0)
+
+
 def interrupt(thread: threading.Thread) -> None:
     """Ends the thread when it next runs Python code, so that a busy loop does not slow later turns."""
     ctypes.pythonapi.PyThreadState_SetAsyncExc(

@@ -18,7 +18,7 @@ from annai.agent.conversation import (
     SlotQuestion,
     Turn,
 )
-from annai.agent.guard import awaited, guarded, unguarded
+from annai.agent.guard import awaited, guarded, line_up, unguarded
 from annai.agent.payloads import RESTARTS, payload_of
 from annai.agent.plugin import Command, Plugin, Query, Reply, Request, Slot, Task, is_immutable
 from annai.agent.policy import CONVERSATIONAL, Decision, Policy, Say
@@ -58,7 +58,9 @@ class Agent(BaseAgent):
         return saving.restore(saved, self.start(), self._tasks)
 
     async def _respond(self, conversation: Conversation, message: Message, blocking: bool) -> Turn:
+        await line_up(blocking)
         understanding, decision = self._decide(conversation, message)
+        await line_up(blocking)
         text, intent = understanding.text, understanding.intent.name
         if intent in RESTARTS and intent not in self._tasks:
             return Turn(self.start(), text, intent, (), (), understanding)

@@ -1,6 +1,7 @@
 """One process that serves every channel, from its start to a graceful stop."""
 
 import asyncio
+import gc
 import logging
 import signal
 import ssl
@@ -28,6 +29,7 @@ from annai.errors import AnnaiError, InputError
 
 _log = logging.getLogger(__name__)
 _DRAIN_S = 30
+_ALLOCATIONS_PER_COLLECTION = 20_000
 _IDLE_CONNECTION_S = 75
 _REMINDER_POLL_S = 0.25
 _SWEEP_EVERY_S = 600
@@ -37,6 +39,10 @@ def run(load: Loader, settings: ServerSettings) -> None:
     """Serve until SIGTERM or SIGINT. SIGHUP loads the agent anew."""
     gate, tls = Gate(settings), _tls(settings)
     agent = load_checked(load, None)
+    # A full collection would walk everything that has been loaded, and stall all turns for 50 ms.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     if sys.platform == "win32":
         asyncio.run(_serve(agent, load, settings, gate, tls))
         return

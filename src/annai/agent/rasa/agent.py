@@ -6,6 +6,7 @@ from pathlib import Path
 
 from annai.agent.base import BaseAgent
 from annai.agent.conversation import Call, Conversation, Json, Message, Reminder, Turn
+from annai.agent.guard import line_up
 from annai.agent.plugin import Query
 from annai.agent.rasa import DOMAIN_NAMES, Actions, data_files, events
 from annai.agent.rasa.custom import TURNS_SHOWN, CustomActions, NoActions
@@ -69,7 +70,9 @@ class RasaAgent(BaseAgent):
     async def _respond(self, conversation: Conversation, message: Message, blocking: bool) -> Turn:
         session = self._session(conversation, message, blocking)
         await session.open()
+        await line_up(blocking)
         understanding, parsed = self._parser.parse(message)
+        await line_up(blocking)
         if message.trigger:
             parsed |= {"message_id": None, "metadata": {"is_external": True}}
             heard = events.user(parsed, session.tracker.channel)

@@ -12,8 +12,8 @@ import sys
 import threading
 import time
 import weakref
-from collections.abc import Coroutine
-from concurrent.futures import Future
+from collections import deque
+from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from functools import cached_property
 from itertools import takewhile
@@ -24,7 +24,7 @@ import orjson
 
 from annai.agent.conversation import Json
 from annai.agent.discovery import import_failure
-from annai.agent.guard import interrupt, result_of
+from annai.agent.guard import interrupt, line_up, result_of
 from annai.agent.rasa.custom import TIMEOUT_S, ActionCall, Rejection
 from annai.errors import MissingExtraError
 
@@ -41,7 +41,7 @@ else:
     from uvloop import new_event_loop
 
 T = TypeVar("T")
-_STANDBY_S = 0.002
+_STANDBY_S = 0.001
 _SLOW_S = 0.005
 
 # The SDK warns on every turn about each slot that has no validate method, which is no fault.
@@ -55,16 +55,15 @@ class LocalActions:
 
     def __init__(self, folder: Path, package: str) -> None:
         self._start_thread()
+        self._waiting: deque[tuple[ActionCall, Future[Json]]] = deque()
         self._slow: set[str] = set()
-        self.actions = self._submit(_load(folder.resolve(), package)).result()
+        self.actions = asyncio.run_coroutine_threadsafe(_load(folder.resolve(), package), self._loop).result()
 
     async def run(self, call: ActionCall) -> Json:
-        thread, future = self._thread, self._submit(self._run(call))
-        if call.name not in self._slow and not (self._running and self._running.name in self._slow):
-            # Most actions end in microseconds. Standing by for them halves a turn's cost, since two
-            # threads that both run fight over the interpreter.
-            with suppress(TimeoutError):
-                future.exception(_STANDBY_S)
+        thread, future = self._thread, Future[Json]()
+        self._waiting.append((call, future))
+        await line_up(call.blocking)
+        self._hand_over()
         try:
             return future.result() if future.done() else await result_of(future, TIMEOUT_S, call.blocking)
         except TimeoutError:
@@ -73,6 +72,38 @@ class LocalActions:
                 interrupt(thread)
                 self._start_thread()
             raise
+
+    def _hand_over(self) -> None:
+        """Pass on all the calls that are waiting, and stand by for those that tend to be quick.
+
+        Waking a thread costs more than most actions do, and two threads that run fight over the interpreter.
+        """
+        batch = []
+        with suppress(IndexError):
+            while True:
+                batch.append(self._waiting.popleft())
+        if batch:
+            running = self._running
+            self._loop.call_soon_threadsafe(self._begin, batch)
+            if self._slow.isdisjoint(call.name for call, _ in batch) and not (
+                running and running.name in self._slow
+            ):
+                with suppress(TimeoutError, CancelledError):
+                    batch[-1][1].exception(_STANDBY_S * len(batch))
+
+    def _begin(self, batch: list[tuple[ActionCall, Future[Json]]]) -> None:
+        for call, future in batch:
+            self._tasks.add(task := asyncio.create_task(self._settle(call, future)))
+            task.add_done_callback(self._tasks.discard)
+
+    async def _settle(self, call: ActionCall, future: Future[Json]) -> None:
+        """A call that timed out while it waited is not run."""
+        if future.set_running_or_notify_cancel():
+            try:
+                async with asyncio.timeout(TIMEOUT_S):
+                    future.set_result(await self._run(call))
+            except Exception as error:
+                future.set_exception(error)
 
     async def _run(self, call: ActionCall) -> Json:
         if call.name not in self.actions:
@@ -97,12 +128,10 @@ class LocalActions:
         valid = [event for event in events or () if isinstance(event, dict) and event.get("event")]
         return _copy({"events": valid, "responses": dispatcher.messages})
 
-    def _submit(self, job: Coroutine[Any, Any, T]) -> Future[T]:
-        return asyncio.run_coroutine_threadsafe(job, self._loop)
-
     def _start_thread(self) -> None:
         loop = self._loop = new_event_loop()
         self._running = None
+        self._tasks: set[asyncio.Task[None]] = set()
         self._thread = threading.Thread(target=_serve, args=[loop], name="actions", daemon=True)
         self._thread.start()
         weakref.finalize(self, _stop, loop)
@@ -141,15 +170,16 @@ async def _load(folder: Path, package: str) -> dict[str, Any]:
         del sys.modules[name]
     sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
     importlib.invalidate_caches()
+    stale = {kind for kind in all_subclasses(rasa_sdk.Action) if kind.__module__.partition(".")[0] == root}
     try:
-        modules = [importlib.import_module(package)]
-        for found in pkgutil.walk_packages(getattr(modules[0], "__path__", []), f"{package}."):
-            modules.append(importlib.import_module(found.name))
-        visible = {id(value) for module in modules for value in vars(module).values()}
+        for found in pkgutil.walk_packages(
+            getattr(importlib.import_module(package), "__path__", []), f"{package}."
+        ):
+            importlib.import_module(found.name)
         actions = [
             kind()
             for kind in all_subclasses(rasa_sdk.Action)
-            if id(kind) in visible
+            if kind not in stale
             and not kind.__module__.startswith("rasa_sdk.")
             and not inspect.isabstract(kind)
         ]

@@ -69,11 +69,9 @@ def _applies(mapping: Mapping, slot: str, tracker: Tracker) -> bool:
         mapping.intent or tracker.intent in mapping.not_intent + ignored
     ):
         return False
-    if mapping.conditions and mapping.type != "from_trigger_intent":
-        if tracker.loop and tracker.loop.rejected and requested == slot:
-            return False
-        if not any(not loop or condition.requested_slot in (None, requested) for condition in conditions):
-            return False
+    is_asked = any(not loop or condition.requested_slot in (None, requested) for condition in conditions)
+    if mapping.conditions and mapping.type != "from_trigger_intent" and not is_asked:
+        return False
     if form and mapping.type == "from_entity" and slot != requested and slot in form.required_slots:
         # An entity that could fill two of the form's slots fills only the one that was asked for.
         return sum(tracker.domain.slots[name].mappings.count(mapping) for name in form.required_slots) == 1

@@ -48,6 +48,7 @@ class Node:
     """How many steps lead here, and how much they ask for. The highest match wins."""
     action: str | None = None
     script: str = ""
+    goes_on: bool = False
 
 
 class Patterns:
@@ -67,6 +68,8 @@ class Patterns:
                 pattern, parent, (length + 1, demands + pattern.demands)
             )
             self._ending[pattern.previous, pattern.intent].append(node)
+            if parent:
+                parent.goes_on = True
             self.longest = max(self.longest, length + 1)
         return self._nodes[parent, pattern]
 

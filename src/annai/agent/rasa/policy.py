@@ -78,7 +78,7 @@ class Policy:
         detours = {node.action for _, node in self._detours.matches(situations)} if loop else set()
         for policy, node in self._matches(tracker, situations):
             action = node.action or names.LISTEN
-            if loop and action == names.LISTEN and not node.pattern.loop:
+            if loop and action == names.LISTEN and not (node.pattern.loop or node.goes_on):
                 # A script that knows nothing of the form has ended in the middle of it.
                 if _STAYS_OUT in detours:
                     continue

@@ -77,6 +77,11 @@ class ScriptReader:
                 for index, item in enumerate(listed):
                     add(document, item, (key, index))
         self.stories = list(islice(self._paths(Tracker(domain), None, ()), _MAX_PATHS + 1))
+        exits = {name for blocks in self._blocks.values() for block, _ in blocks for name in block.exits}
+        for name in sorted(filter(None, self._blocks.keys() - exits)):
+            documents[0].notes.append(
+                f"{self._blocks[name][0][0].name} starts at the checkpoint {name}, which no story reaches"
+            )
         if len(self.stories) > _MAX_PATHS:
             documents[0].notes.append(
                 f"the stories branch into over {_MAX_PATHS:,} paths; the rest are left out"

@@ -48,7 +48,8 @@ class Session:
 
     async def answer(self, heard: Json) -> None:
         tracker = self.tracker
-        tracker.log([heard])
+        # A pause ends its turn before the bot has listened.
+        tracker.log([heard] if tracker.previous == names.LISTEN else [events.action(names.LISTEN), heard])
         await self._extract()
         rejected = None
         for _ in range(_MAX_ACTIONS + 1):

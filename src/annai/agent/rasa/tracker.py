@@ -1,6 +1,5 @@
 """A Rasa conversation's state. It holds a window of recent actions, so its size does not grow."""
 
-import copy
 import logging
 import time
 from collections.abc import Iterable
@@ -86,8 +85,8 @@ class Tracker:
 
     def copy(self, *events: Json) -> "Tracker":
         """A copy on which these have also happened."""
-        twin = copy.copy(self)
-        twin.events, twin.moments = self.events.copy(), self.moments.copy()
+        twin = object.__new__(Tracker)
+        twin.__dict__ = vars(self) | {"events": self.events.copy(), "moments": self.moments.copy()}
         twin.log(events)
         return twin
 

@@ -45,6 +45,7 @@ class SqliteStore:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._listener: Listener | None = None
+        self._unsaved: list[tuple[Commit, asyncio.Future[None]]] = []
         with self._faults():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=0o600)
@@ -68,13 +69,29 @@ class SqliteStore:
         _set_lock(self._locks, conversation, held=False)
 
     async def save(self, commit: Commit) -> None:
-        conversation, (turns, state, user), record, expires, due, receipt = commit
-        with self._faults(), self._database as database:
-            database.execute("BEGIN IMMEDIATE")
-            database.execute("INSERT INTO turns VALUES (?, ?, ?)", (conversation, turns, record))
-            database.execute(_SAVE, (conversation, user, expires, due, turns, state))
-            if receipt:
-                database.execute(_KEEP_RECEIPT, (receipt[0], conversation, receipt[1]))
+        """The turns that end in one round of the event loop share a transaction."""
+        loop = asyncio.get_running_loop()
+        if not self._unsaved:
+            loop.call_soon(self._flush)
+        self._unsaved.append((commit, saved := loop.create_future()))
+        await saved
+
+    def _flush(self) -> None:
+        batch, self._unsaved = self._unsaved, []
+        failure = None
+        try:
+            with self._faults(), self._database as database:
+                database.execute("BEGIN IMMEDIATE")
+                for (conversation, (turns, state, user), record, expires, due, receipt), _ in batch:
+                    database.execute("INSERT INTO turns VALUES (?, ?, ?)", (conversation, turns, record))
+                    database.execute(_SAVE, (conversation, user, expires, due, turns, state))
+                    if receipt:
+                        database.execute(_KEEP_RECEIPT, (receipt[0], conversation, receipt[1]))
+        except Exception as error:
+            failure = error
+        for _, saved in batch:
+            if not saved.cancelled():
+                saved.set_exception(failure) if failure else saved.set_result(None)
 
     async def read(self, conversation: str) -> Stored | None:
         query = "SELECT turns, state, user FROM conversations WHERE id = ? AND expires > ?"
