@@ -30,4 +30,7 @@ bench: setup
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/replay.py
 	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/durability.py
+	$(BIN)/python benchmarks/rasa_parity.py
+	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/serving.py)
 	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/understanding.py,@echo "Set ANNAI_DATA to compare with the peers")
