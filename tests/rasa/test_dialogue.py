@@ -72,6 +72,10 @@ def test_a_story_in_the_middle_of_a_form_gives_way_to_it_again(travel):
     ]
 
 
+def test_a_story_in_a_form_lets_no_value_past_the_validator(travel):
+    assert travel("/buy_ticket", HAKATA, "/join", HAKATA) == ["またどうぞ。", "どこから乗りますか？"]
+
+
 def test_back(travel):
     assert travel("/join", "/deny", "/back", "/affirm") == ["入会しました。"]
 

@@ -70,6 +70,8 @@ def _applies(mapping: Mapping, slot: str, tracker: Tracker) -> bool:
     ):
         return False
     is_asked = any(not loop or condition.requested_slot in (None, requested) for condition in conditions)
+    if tracker.loop and tracker.loop.rejected and requested == slot:
+        is_asked = False  # the latest question was a story's
     if mapping.conditions and mapping.type != "from_trigger_intent" and not is_asked:
         return False
     if form and mapping.type == "from_entity" and slot != requested and slot in form.required_slots:

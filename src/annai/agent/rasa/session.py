@@ -56,6 +56,17 @@ class Session:
             if tracker.paused and tracker.intent != "restart":
                 return
             prediction = self.policy.predict(tracker, rejected)
+            loop, is_first = tracker.loop, tracker.previous == names.LISTEN
+            if (
+                loop
+                and loop.rejected
+                and prediction.action == loop.name
+                and is_first
+                and not prediction.resumes
+            ):
+                # No story wants the message, so it may be the answer that the form was left waiting for.
+                tracker.loop = loop._replace(rejected=False)
+                await self._extract()
             rejected = None if await self._take(prediction) else prediction.action
             if prediction.action in (names.LISTEN, names.SESSION_START):
                 return
