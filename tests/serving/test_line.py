@@ -17,6 +17,7 @@ class Platform(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Api)
         self.tokens, self.retry_keys, self.sent, self.calls, self.outages = {}, set(), [], 0, 0
+        self.outage_status = 500
         self.variables = {
             "LINE_CHANNEL_SECRET": SECRET,
             "LINE_CHANNEL_ACCESS_TOKEN": TOKEN,
@@ -54,7 +55,7 @@ class Platform(ThreadingHTTPServer):
         key = headers.get("X-Line-Retry-Key")
         if self.outages:
             self.outages -= 1
-            return 500
+            return self.outage_status
         if headers["Authorization"] != f"Bearer {TOKEN}":
             return 401
         if key in self.retry_keys:
@@ -143,10 +144,23 @@ def test_a_slow_turn_is_acknowledged_first_and_redelivery_runs_nothing(server, l
     assert line.calls == calls + 2
 
 
-def test_a_reply_is_tried_again_after_an_outage(server, line, sender, wait_for):
-    line.outages = 1
+@pytest.mark.parametrize("status", [429, 500])
+def test_a_reply_is_tried_again_after_an_outage(server, line, sender, wait_for, status):
+    line.outages, line.outage_status = 1, status
     line.deliver(server, line.event(sender, "/count"))
     assert wait_for(lambda: line.texts(sender)) == ["1"]
+
+
+def test_a_trigger_that_could_not_be_pushed_can_be_sent_again(server, line, sender):
+    path = f"/conversations/line:{sender}/trigger_intent?output_channel=line"
+    headers = {"Authorization": "Bearer not-needed-by-line", "Idempotency-Key": "k"}
+    line.outages = 3
+    assert [server.request("POST", path, {"name": "count"}, headers=headers).status for _ in range(3)] == [
+        503,
+        200,
+        200,
+    ]
+    assert line.texts(sender) == ["1"]
 
 
 def test_what_does_not_fit_in_a_reply_is_pushed(server, line, sender):

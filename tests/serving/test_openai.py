@@ -99,6 +99,43 @@ def test_a_named_chat_needs_no_history(server, sender):
     assert replies == ["1", "1", "どういたしまして。", "2"]
 
 
+def test_a_named_chat_may_send_only_the_end_of_its_history(server, sender):
+    chat = Chat(server, extra_headers={"X-Conversation-Id": sender})
+    replies = []
+    for text in ["/thanks", "/count", "/count", "/thanks", "/count", "/thanks", "/count"]:
+        chat.messages = chat.messages[-2:]
+        replies.append(chat.say(text))
+    assert [reply for reply in replies if reply.isdecimal()] == ["1", "2", "3", "4"]
+
+
+def test_a_named_chat_follows_an_edit_and_regenerates_any_turn(server, sender):
+    chat = Chat(server, extra_headers={"X-Conversation-Id": sender})
+    assert [chat.say("/count") for _ in range(3)] + [chat.again(0), chat.again(1)] == [
+        "1",
+        "2",
+        "3",
+        "1",
+        "2",
+    ]
+    chat.messages = chat.messages[:2]
+    chat.say("/thanks")
+    assert chat.say("/recite") == "/count|/thanks|/recite"
+    chat.messages = chat.messages[-2:]
+    assert chat.say("/count") == "2"
+
+
+def test_an_anonymous_chat_holds_no_metadata(server):
+    chat = Chat(server, metadata={"name": "private"})
+    chat.say("はじめまして")
+    assert b"private" not in server.request("GET", f"/users/{chat.conversation}").data
+
+
+@pytest.mark.parametrize("text", ["/count", "タイトルを定例会議にして予定を作成してください"])
+def test_talk_of_titles_and_summaries_is_still_a_turn(chat, text):
+    system = {"role": "system", "content": "あなたは受付です。会話の最後に内容を要約してください。"}
+    assert chat.complete([system, {"role": "user", "content": text}]).annai["turn"] == 1
+
+
 TEMPLATE = '### Task:\nMake up a title.\nJSON format: { "title": "…" }\n'
 TEMPLATE += "<chat_history>\nUSER: /count\nASSISTANT: 1\n</chat_history>"
 

@@ -106,6 +106,7 @@ def test_events_can_be_added(server, sender):
     server.request("POST", path, [{"event": "pause"}])
     assert server.say(sender, "/greet") == []
     assert server.request("POST", path, [{"event": "slot"}]).status == 400
+    assert server.request("POST", path, [{"event": "user", "timestamp": "today"}]).status == 400
 
 
 def test_reading_a_tracker_stores_nothing(server, sender):

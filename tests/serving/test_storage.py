@@ -94,6 +94,31 @@ def test_a_user_is_exported_and_erased(serve, annai, bot, store, tmp_path):
     assert server.say("taken", "/count", message_id=1) == ["1"]
 
 
+def test_erasing_reaches_what_has_expired(serve, annai, bot):
+    server = serve("--project", bot, "--expire-days", 0.5 / 86_400)
+    server.say("a", "private")
+    server.kill()
+    time.sleep(0.6)
+    annai("conversations", "erase", "a", "--store", server.store)
+    assert not any(b"private" in file.read_bytes() for file in server.store.parent.glob("*.sqlite*"))
+
+
+def test_actions_work_in_their_project_and_reload_its_modules(serve, own_bot):
+    (own_bot / "word.txt").write_text("word")
+    (own_bot / "helpers.py").write_text(
+        "import asyncio\nWORD = asyncio.run(asyncio.sleep(0, open('word.txt').read()))"
+    )
+    extra = own_bot / "actions" / "extra.py"
+    extra.write_text(
+        "import helpers" + extra.read_text().replace('"done"', "helpers.WORD").replace("sleep(1)", "sleep(0)")
+    )
+    server = serve("--project", own_bot)
+    assert server.say("a", "/block") == ["word"]
+    (own_bot / "helpers.py").write_text("WORD = 'another'")
+    assert server.request("PUT", "/model").status == 204
+    assert server.say("a", "/block") == ["another"]
+
+
 def test_redis_going_away_is_an_error_and_loses_nothing(serve, bot, redis, wait_for):
     server = serve("--project", bot, "--store", redis.url)
     assert server.say("a", "/count") == ["1"]

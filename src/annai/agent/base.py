@@ -22,6 +22,7 @@ class BaseAgent(ABC):
     plugins: tuple[Plugin[Any], ...] = ()
     notes: tuple[str, ...] = ()
     """What the project asks for and does not get."""
+    follows_position = False
 
     @abstractmethod
     def start(self, **states: object) -> Conversation: ...
@@ -70,6 +71,8 @@ class BaseAgent(ABC):
         text = message.text
         if not isinstance(text, str):
             raise InputError(f"expected text, not {type(text).__name__}; decode or convert it first")
+        if message.is_move and not (self.follows_position and message.position):
+            return Turn(conversation, "", "", ())
         if max(map(len, (text, *message.alternatives))) > MAX_TEXT_LENGTH:
             return Turn(
                 conversation, text, FALLBACK, (phrases.TOO_LONG,), error=TooLongError(MAX_TEXT_LENGTH)

@@ -43,6 +43,8 @@ class Message(NamedTuple):
     sender: str = "default"
     channel: str | None = None
     metadata: Mapping[str, Any] = MappingProxyType({})
+    is_move: bool = False
+    """Nothing was said: only the position is new."""
 
 
 class Bubble(TypedDict, total=False):

@@ -49,7 +49,7 @@ def load_agent(
     if model is not None:
         return _agent_for(Model.load(model), [*plugins, *_project(project)[0]])
     chosen, recipe = blueprint(project, plugins)
-    return Agent(cached_model(recipe, on_step), chosen)
+    return _with_finders(cached_model(recipe, on_step), chosen)
 
 
 def recipe_for(project: Path | str | None) -> Recipe:
@@ -106,7 +106,11 @@ def _agent_for(model: Model, required: Sequence[Plugin[Any]]) -> Agent:
     chosen = list(dict.fromkeys([*trained, *required]))
     if carnav.plugin not in chosen:
         chosen.append(naming_plugin(model, intents.difference(tasks_of(chosen), CONVERSATIONAL)))
-    return Agent(model, chosen)
+    return _with_finders(model, chosen)
+
+
+def _with_finders(model: Model, plugins: Sequence[Plugin[Any]]) -> Agent:
+    return Agent(replace(model, finders=[finder for plugin in plugins for finder in plugin.finders]), plugins)
 
 
 def naming_plugin(model: Model, intents: Iterable[str]) -> Plugin[None]:
@@ -114,7 +118,7 @@ def naming_plugin(model: Model, intents: Iterable[str]) -> Plugin[None]:
     plugin: Plugin[None] = Plugin("model", None)
     for intent in sorted(intents):
         is_background = intent in (*model.rejection.background, *OUT_OF_SCOPE)
-        plugin.task(intent, background=is_background, timeout=None)(_name_the_intent)
+        plugin.task(intent, background=is_background, instant=True)(_name_the_intent)
     return plugin
 
 

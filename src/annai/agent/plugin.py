@@ -1,7 +1,7 @@
 """The plugin API: tasks, what their handlers receive, and what they return."""
 
 import re
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, is_dataclass
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -9,6 +9,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from annai.corpora import Corpus, Example
 from annai.errors import InputError, PluginError
 from annai.nlu import Understanding
+from annai.nlu.preprocess import Finder
 
 State = TypeVar("State")
 Value = str | int | float
@@ -79,6 +80,7 @@ class Request(Generic[State]):
     """Of the message that asked for the task, before any question or correction."""
     before: State | None = None
     """In a correction (「違う、新横浜」), the state before the turn that is corrected."""
+    services: Mapping[str, Any] = field(default_factory=dict)
 
     def all(self, entity: str) -> list[Value]:
         return [query.value for query in self.queries if query.entity == entity]
@@ -110,6 +112,7 @@ class Reply(Generic[State]):
 
 
 Handler = Callable[[Request[State]], Reply[State] | Awaitable[Reply[State]]]
+Mover = Callable[[Request[State]], Reply[State] | None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,6 +130,7 @@ class Task(Generic[State]):
     repeatable: bool
     background: bool
     timeout: float | None
+    instant: bool
 
     @property
     def is_built_in(self) -> bool:
@@ -138,7 +142,14 @@ class Task(Generic[State]):
 class Plugin(Generic[State]):
     """Tasks that share a state: a frozen dataclass of immutable values, or None."""
 
-    def __init__(self, name: str, state: State, *, corpus: Corpus | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        state: State,
+        *,
+        corpus: Corpus | None = None,
+        services: Mapping[str, Any] | None = None,
+    ) -> None:
         if state is not None and not is_immutable(state):
             raise PluginError(
                 f"plugin {name}: the state must be a frozen dataclass of immutable values (tuples, not lists)"
@@ -146,7 +157,16 @@ class Plugin(Generic[State]):
         self.name = name
         self.state = state
         self.corpus = corpus
+        self.services = dict(services or {})
+        """What this plugin lends to every handler, such as the car agent's router."""
+        self.finders: list[Finder] = []
         self.tasks: list[Task[State]] = []
+        self.mover: Mover[State] | None = None
+
+    def on_move(self, handler: Mover[State]) -> Mover[State]:
+        """Declare the function that is told each new position. It returns None to stay silent."""
+        self.mover = handler
+        return handler
 
     def task(
         self,
@@ -160,6 +180,7 @@ class Plugin(Generic[State]):
         repeatable: bool = False,
         background: bool = False,
         timeout: float | None = 5.0,
+        instant: bool = False,
     ) -> Callable[[Handler[State]], Handler[State]]:
         """Declare the decorated function, sync or async, as the handler of an intent.
 
@@ -169,7 +190,8 @@ class Plugin(Generic[State]):
         topic: tasks with one topic continue each other, which settles 「もっと大きく」.
         repeatable: 「もう少し」 runs the task again.
         background: the intent is a catch-all, such as small talk, that real tasks must clearly beat.
-        timeout: seconds allowed. None skips the guard thread, for a handler that only computes.
+        timeout: seconds allowed, or None for no limit.
+        instant: the handler never waits, so it runs with no thread and no timeout, even in a server.
         """
         if isinstance(examples, str):
             raise PluginError(f"plugin {self.name}, task {intent}: examples must be a list of utterances")
@@ -191,6 +213,7 @@ class Plugin(Generic[State]):
                 repeatable=repeatable,
                 background=background,
                 timeout=timeout,
+                instant=instant,
             )
             self.tasks.append(task)
             return handler

@@ -98,6 +98,8 @@ class Policy:
         candidates = choice.candidates
         if named := choosing.by_name(understanding, candidates):
             return named.call
+        if understanding.intent.name == AFFIRM and len(candidates) == 1:
+            return candidates[0].call
         if understanding.intent.name == CHOOSE or choosing.is_only_a_number(understanding):
             index = choosing.by_position(understanding, len(candidates))
             if index is not None and 0 <= index < len(candidates):

@@ -1,7 +1,8 @@
 """The dialogue runtime: a conversation and a message in, a new conversation, replies and commands out."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
+from functools import partial
 from typing import Any
 
 from annai.agent import phrases
@@ -19,11 +20,14 @@ from annai.agent.conversation import (
     Turn,
 )
 from annai.agent.guard import awaited, guarded, line_up, unguarded
-from annai.agent.payloads import RESTARTS, payload_of
+from annai.agent.payloads import RESTARTS, Payload, payload_of
 from annai.agent.plugin import Command, Plugin, Query, Reply, Request, Slot, Task, is_immutable
 from annai.agent.policy import CONVERSATIONAL, Decision, Policy, Say
 from annai.errors import PluginError
 from annai.nlu import FALLBACK, Model, Understanding
+
+MOVE = "move"
+"""The intent of a turn that a new position began."""
 
 
 class Agent(BaseAgent):
@@ -36,6 +40,8 @@ class Agent(BaseAgent):
         if untrained := sorted(self._tasks.keys() - set(model.intents)):
             raise PluginError(f"no utterance leads to {', '.join(untrained)}; give each task some examples")
         self._policy = Policy(model, self._tasks)
+        self._services = {name: each for plugin in plugins for name, each in plugin.services.items()}
+        self.follows_position = any(plugin.mover for plugin in plugins)
 
     def start(self, **states: object) -> Conversation:
         """A new conversation. A keyword gives the plugin of that name another starting state."""
@@ -58,6 +64,9 @@ class Agent(BaseAgent):
         return saving.restore(saved, self.start(), self._tasks)
 
     async def _respond(self, conversation: Conversation, message: Message, blocking: bool) -> Turn:
+        if message.is_move:
+            move = partial(self._moved, conversation, message)
+            return move() if blocking else await guarded(move, None, blocking)
         await line_up(blocking)
         understanding, decision = self._decide(conversation, message)
         await line_up(blocking)
@@ -74,6 +83,28 @@ class Agent(BaseAgent):
         if message.trigger and not turn.conversation.question:
             # The user may be about to answer what was asked before.
             turn = turn._replace(conversation=conversation._replace(states=turn.conversation.states))
+        return turn
+
+    def _moved(self, conversation: Conversation, message: Message) -> Turn:
+        """An open question stays open."""
+        understanding = replace(Payload("", MOVE, 1.0, ()).understanding(), now=message.time)
+        turn = Turn(conversation, "", MOVE, (), (), understanding)
+        for plugin in self.plugins:
+            state, following = conversation.states[plugin.name], turn.conversation
+            request = Request(state, (), understanding, message.position, understanding, None, self._services)
+            try:
+                if (reply := unguarded(partial(plugin.mover, request)) if plugin.mover else None) is None:
+                    continue
+                _check(reply, request)
+            except Exception as error:
+                turn = turn._replace(error=error)
+                continue
+            states = {**following.states, plugin.name: state if reply.state is None else reply.state}
+            turn = turn._replace(
+                conversation=following._replace(states=states, last_reply=reply.text or following.last_reply),
+                replies=(*turn.replies, *filter(None, [reply.text])),
+                commands=(*turn.commands, *reply.commands),
+            )
         return turn
 
     def _decide(self, conversation: Conversation, message: Message) -> tuple[Understanding, Decision]:
@@ -105,9 +136,11 @@ class Agent(BaseAgent):
         opening = understanding if call.text in ("", text) else self.understand(call.text, message.time)
         before = conversation.before_last_call if call.corrects else None
         state = conversation.states[task.plugin]
-        request = Request(state, call.queries, understanding, message.position, opening, before)
+        request = Request(
+            state, call.queries, understanding, message.position, opening, before, self._services
+        )
         try:
-            if task.timeout is None and (blocking or task.is_built_in):
+            if task.instant or (blocking and task.timeout is None):
                 reply, question = unguarded(lambda: _run(task, call, request))
             else:
                 reply, question = await guarded(lambda: _run(task, call, request), task.timeout, blocking)

@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import orjson
@@ -68,14 +69,14 @@ class Held:
         self._service, self._store = service, service.store
         self.continue_from(orjson.loads(stored.state) if stored.state else {})
 
-    def continue_from(self, saved: Json) -> None:
-        """Take on a state, which may be another conversation's `saved`."""
-        self.saved = saved
+    def continue_from(self, saved: Json, events: Sequence[Json] = ()) -> None:
+        """Take on a state, which may be another conversation's `saved`, with the events that led to it."""
+        self.saved, self._inherited = saved, events
         reminders = tuple(
             Reminder(when, Trigger(intent, entities), name, lapses)
             for when, intent, entities, name, lapses in saved.get("reminders", ())
         )
-        conversation = self.agent.restore(saved["agent"]) if saved else self.agent.start()
+        conversation = self.agent.restore(saved["agent"]) if "agent" in saved else self.agent.start()
         self.conversation = conversation._replace(reminders=reminders)
 
     @property
@@ -112,6 +113,17 @@ class Held:
             observer(taken)
         return answer
 
+    async def move(self, position: Position, when: datetime | None) -> Answer | None:
+        """Tell the agent where the user is. Only what changes something is saved."""
+        message = Message("", position, when, sender=self.name, is_move=True)
+        turn = await self.agent.respond(self.conversation, message)
+        if turn.error:
+            _log.warning("%s", describe(turn.error, turn.intent))
+        if turn.conversation is self.conversation:
+            return None
+        self._locate(position)
+        return await self.save(turn, message)
+
     async def remark(self, reply: str, message: Message) -> Answer:
         """Answer what is no utterance, such as a shared location, without troubling the agent."""
         if message.position:
@@ -120,7 +132,7 @@ class Held:
 
     def with_past(self) -> Conversation:
         past = _Past(self._store, self.name, self.stored.turns, asyncio.get_running_loop())
-        return self.conversation._replace(past=past)
+        return self.conversation._replace(past=[self._inherited] if self._inherited else past)
 
     async def remind(self) -> Answer | None:
         """Fire the first reminder, unless another process has done so."""
@@ -149,13 +161,13 @@ class Held:
         commit = Commit(
             self.name,
             Stored(number, encode(saved), self.stored.user),
-            encode({**answer, "events": turn.events}),
+            encode({**answer, "events": [*self._inherited, *turn.events]}),
             max(now, due or now) + self._service.expiry,
             due,
             (key, encode(receipt)) if key else None,
         )
         await self._store.save(commit)
-        self.stored, self.saved, self.conversation = commit.stored, saved, following
+        self.stored, self.saved, self.conversation, self._inherited = commit.stored, saved, following, ()
         return answer
 
     async def receipt(self, key: str) -> Json | None:
@@ -166,9 +178,9 @@ class Held:
     async def keep_receipt(self, key: str, receipt: Json) -> None:
         await self._store.keep_receipt(self.name, key, encode(receipt), time.time() + self._service.expiry)
 
-    async def records(self, count: int) -> list[Json]:
-        """The last turns, each an `Answer` with its `events`."""
-        last = self.stored.turns
+    async def records(self, count: int, last: int | None = None) -> list[Json]:
+        """The latest turns, or those up to `last`. Each is an `Answer` with its `events`."""
+        last = last or self.stored.turns
         return list(map(orjson.loads, await self._store.records(self.name, last - count + 1, last)))
 
     def _locate(self, position: Position) -> None:

@@ -10,6 +10,7 @@ from annai.cli.evaluate import evaluate
 from annai.cli.init import init
 from annai.cli.learn import learn
 from annai.cli.parse import parse
+from annai.cli.places import places
 from annai.cli.replay import replay
 from annai.cli.serve import serve
 from annai.cli.streams import complain
@@ -31,6 +32,7 @@ app.command()(evaluate)
 app.command()(lookups)
 app.command()(replay)
 app.command()(learn)
+app.add_typer(places, name="places")
 app.add_typer(conversations, name="conversations")
 
 

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import sys
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -15,13 +16,15 @@ import typer
 from annai import storage
 from annai.agent import BaseAgent, Message, Position, Turn
 from annai.agent.carnav import Place, profile
+from annai.agent.carnav.commands import ShowPlaces, ShowRoute
 from annai.agent.failures import describe
 from annai.agent.loading import start_with_home
-from annai.cli.loading import load_with_progress
-from annai.cli.options import LogFile, Project, RemoteActions, SavedModel
+from annai.cli.loading import enter_project, load_with_progress
+from annai.cli.options import LogFile, Project, RemoteActions, RouterUrl, SavedModel, absolute
 from annai.cli.streams import complain, input_lines, write, write_json
 from annai.errors import DataError, InputError
 
+_MOVE = re.compile(r"@(-?[0-8]?\d\.\d+), ?(-?(?:1[0-7]|\d)?\d\.\d+)")
 _WELCOME = "案内です。「東京タワーに行きたい」「近くのコンビニ」のように話しかけてください。（Ctrl-D で終了）"
 _PLAIN_WELCOME = "話しかけてください。（Ctrl-D で終了）"
 
@@ -43,6 +46,7 @@ def chat(
     model: SavedModel = None,
     log_file: LogFile = None,
     remote_actions: RemoteActions = False,
+    router: RouterUrl = None,
 ) -> None:
     """Talk to the car-navigation agent, or to a project."""
     position = None if at is None else _position(at)
@@ -50,17 +54,23 @@ def chat(
     if interactive and profile_file is None:
         profile_file = storage.home() / "profile.json"
     home = profile.load_home(profile_file) if profile_file else None
+    profile_file = absolute(profile_file)
+    enter_project(project)
     agent = load_with_progress(project, model, remote_actions=remote_actions)
     welcome = _WELCOME if "carnav" in agent.start().states else _PLAIN_WELCOME
     conversation = start_with_home(agent, home)
-    log = _logger(log_file, agent, position, home) if log_file else None
+    log = _logger(log_file, agent, home) if log_file else None
     output = sys.stdout
     for number, line in enumerate(_typed_lines(welcome) if interactive else input_lines(), 1):
+        moved = _MOVE.fullmatch(line)
+        position = Position(float(moved[1]), float(moved[2])) if moved else position
         with redirect_stdout(sys.stderr):  # a plugin's prints are not replies
-            turn = agent.turn(conversation, Message(line, position))
+            turn = agent.turn(
+                conversation, Message("", position, is_move=True) if moved else Message(line, position)
+            )
         conversation = turn.conversation
-        if log:
-            log(turn)
+        if log and not moved:
+            log(turn, position)
         if profile_file and "carnav" in conversation.states and conversation.states["carnav"].home != home:
             home = conversation.states["carnav"].home
             try:
@@ -75,14 +85,12 @@ def chat(
             _show(output, turn)
 
 
-def _logger(
-    path: Path, agent: BaseAgent, position: Position | None, home: Place | None
-) -> Callable[[Turn], None]:
+def _logger(path: Path, agent: BaseAgent, home: Place | None) -> Callable[[Turn, Position | None], None]:
     from annai.agent.turn_log import TurnLog  # start-up stays short without --log
 
     log, conversation = TurnLog(path), os.urandom(8).hex()
 
-    def record(turn: Turn) -> None:
+    def record(turn: Turn, position: Position | None) -> None:
         nonlocal home
         try:
             log.write(conversation, turn, model=agent.model.id, position=position, home=home)
@@ -133,6 +141,8 @@ def _show(output: TextIO, turn: Turn) -> None:
     for command in turn.commands:
         fields = command.as_json()
         link = fields.pop("url", None)
+        if isinstance(command, ShowRoute | ShowPlaces):  # lengthy, and the reply has told of it
+            continue
         summary = " ".join(
             filter(None, [fields.pop("type"), *(_brief(name, value) for name, value in fields.items())])
         )

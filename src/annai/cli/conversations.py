@@ -34,7 +34,8 @@ def export(user: User, project: Project = None, store: StoreAddress = None) -> N
     """Print everything that is stored about a user, as JSON Lines."""
 
     async def run(archive: "Archive") -> None:
-        await _check_known(archive, user)
+        if not await archive.conversations_of(user):
+            raise _unknown(user)
         async for row in archive.export(user):
             write_json(sys.stdout, row)
 
@@ -46,15 +47,15 @@ def erase(user: User, project: Project = None, store: StoreAddress = None) -> No
     """Erase everything that is stored about a user."""
 
     async def run(archive: "Archive") -> None:
-        await _check_known(archive, user)
-        complain(f"Conversations erased: {await archive.erase(user)}.")
+        if not (count := await archive.erase(user)):
+            raise _unknown(user)
+        complain(f"Conversations erased: {count}.")
 
     _with_archive(project, store, run)
 
 
-async def _check_known(archive: "Archive", user: str) -> None:
-    if not await archive.conversations_of(user):
-        raise InputError(f"nothing is stored for {user}; annai conversations list shows the ids")
+def _unknown(user: str) -> InputError:
+    return InputError(f"nothing is stored for {user}; annai conversations list shows the ids")
 
 
 def _with_archive(
@@ -62,11 +63,11 @@ def _with_archive(
 ) -> None:
     import asyncio
 
-    from annai.agent.stores import default_store, open_store
+    from annai.agent.stores import open_store, store_address
     from annai.agent.stores.archive import Archive
 
-    address = address or str(default_store(project))
-    if "://" not in address and not Path(address).expanduser().exists():
+    address = store_address(address, project)
+    if "://" not in address and not Path(address).exists():
         raise InputError(f"{address} does not exist; give the --project or --store that annai serve had")
 
     async def run() -> None:

@@ -1,5 +1,6 @@
 """Loading the agent, with a progress bar if its model has to be trained."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
@@ -7,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from annai.agent import BaseAgent, load_agent
+from annai.agent.rasa import is_rasa_project
 from annai.cli.streams import complain, write
 from annai.nlu.training import STEPS
 
@@ -23,6 +25,12 @@ def load_with_progress(
     for note in agent.notes:
         complain(note)
     return agent
+
+
+def enter_project(project: Path | None) -> None:
+    """Rasa's actions open files in the project's folder. Other paths must be absolute by now."""
+    if project and is_rasa_project(project):
+        os.chdir(project)
 
 
 @contextmanager

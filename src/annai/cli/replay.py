@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annai.cli.loading import training_progress
-from annai.cli.options import Project, SavedModel
+from annai.cli.loading import enter_project, training_progress
+from annai.cli.options import Project, SavedModel, absolute
 from annai.cli.streams import complain, write, write_json
 from annai.errors import InputError
 
@@ -75,12 +75,16 @@ def replay(
     from annai.agent.replay.report import summary_lines
     from annai.agent.replay.workers import available_cores
 
+    if run_actions:
+        log = log.absolute()
+        html, rows, to_label, review = map(absolute, (html, rows, to_label, review))
     source = replaying.Source(project=project, model=model, run_actions=run_actions)
     baseline = None if against is None else _baseline(against, source)
     outputs = replaying.Outputs(
         html=html, rows=rows, to_label=to_label, label_count=label_count, review=review
     )
     outputs.check(log)
+    enter_project(project if run_actions else None)
     with training_progress() as on_step:
         for each in filter(None, (source, baseline)):
             each.load(on_step)
@@ -114,7 +118,7 @@ def replay(
 
 def _baseline(against: str, source: "Source") -> "Source":
     """A model takes the place of the source's model, and a project of the whole agent."""
-    folder = Path(against)
+    folder = Path(against).absolute()
     if against == _BUILT_IN and not folder.exists():
         return replace(source, project=None, model=None)
     if not folder.is_dir():

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from annai.cli.loading import load_with_progress
-from annai.cli.options import LogFile, Project, RemoteActions, SavedModel, StoreAddress
+from annai.cli.loading import enter_project, load_with_progress
+from annai.cli.options import LogFile, Project, RemoteActions, RouterUrl, SavedModel, StoreAddress, absolute
 from annai.errors import InputError
 
 _SAFETY = "Safety"
@@ -30,6 +30,8 @@ def serve(
         ),
     ] = 30,
     remote_actions: RemoteActions = False,
+    router: RouterUrl = None,
+    open_page: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
     log_file: LogFile = None,
     token: Annotated[
         str | None,
@@ -70,7 +72,7 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the agent to chat frontends: Rasa's API and widgets, WebSocket, OpenAI clients and LINE."""
-    from annai.agent.stores import default_store  # slow to import, and chat has to start fast
+    from annai.agent.stores import store_address  # slow to import, and chat has to start fast
     from annai.connectors.server import run
     from annai.connectors.settings import LineSettings, ServerSettings
 
@@ -81,17 +83,19 @@ def serve(
     settings = ServerSettings(
         host=host,
         port=port,
-        store=store or str(default_store(project)),
+        store=store_address(store, project),
         expiry=expire_days * 86_400,
         log=log_file,
+        open_page=open_page,
         token=token or None,
         public=public,
         origins=tuple(allow_origin or ()),
         hosts=tuple(allow_host or ()),
         rate_limit=rate_limit,
         max_connections=max_connections,
-        tls_cert=tls_cert,
-        tls_key=tls_key,
+        tls_cert=absolute(tls_cert),
+        tls_key=absolute(tls_key),
         line=LineSettings.of(os.environ),
     )
+    enter_project(project)
     run(lambda other: load_with_progress(project, other or model, remote_actions=remote_actions), settings)

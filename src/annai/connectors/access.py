@@ -29,8 +29,8 @@ class Level(Enum):
     OPEN = auto()
     CHAT = auto()
     ADMIN = auto()
-    SIGNED = auto()
-    """The handler checks a signature itself."""
+    UNCHECKED = auto()
+    """The handler checks a signature itself, or tells nothing."""
 
 
 class Client(NamedTuple):
@@ -61,7 +61,7 @@ class Gate:
 
     def admit(self, request: web.Request, level: Level) -> Client:
         """Or else raise."""
-        if level is Level.SIGNED:
+        if level is Level.UNCHECKED:
             return Client("", is_trusted=False)
         headers, host = request.headers, _hostname(request.host)
         has_token = self._has_token(request)

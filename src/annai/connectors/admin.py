@@ -34,7 +34,7 @@ class Admin:
     def __init__(self, hub: Hub, load: Loader) -> None:
         self._hub, self._service, self._load = hub, hub.service, load
         self._reloading = asyncio.Lock()
-        hub.route("GET", "/health", Level.OPEN, self._health)
+        hub.route("GET", "/health", Level.UNCHECKED, self._health)
         hub.route("GET", "/metrics", Level.ADMIN, self._metrics)
         hub.route("PUT", "/model", Level.ADMIN, self._replace_model)
         hub.route("GET", "/users/{id:.+}", Level.ADMIN, self._export)
@@ -65,7 +65,9 @@ class Admin:
         return web.Response(status=204)
 
     async def _export(self, request: web.Request, client: Client) -> web.StreamResponse:
-        user = await self._user(request)
+        user = _user(request)
+        if not await self._service.archive.conversations_of(user):
+            raise RefusalError(404, f"nothing is stored for {user}")
         response = web.StreamResponse(headers={"Content-Type": "application/x-ndjson"})
         await response.prepare(request)
         async for row in self._service.archive.export(user):
@@ -73,10 +75,8 @@ class Admin:
         return response
 
     async def _erase(self, request: web.Request, client: Client) -> web.Response:
-        return json_response({"erased": await self._service.archive.erase(await self._user(request))})
+        return json_response({"erased": await self._service.archive.erase(_user(request))})
 
-    async def _user(self, request: web.Request) -> str:
-        user = checked_id(request.match_info["id"], "the user's id")
-        if not await self._service.archive.conversations_of(user):
-            raise RefusalError(404, f"nothing is stored for {user}")
-        return user
+
+def _user(request: web.Request) -> str:
+    return checked_id(request.match_info["id"], "the user's id")

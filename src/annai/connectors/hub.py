@@ -43,7 +43,7 @@ class Hub:
                 client = self.gate.admit(request, level)
                 if self.is_closing and not lasting:
                     raise RefusalError(503, "the server is shutting down; send the message again")
-                if level is not Level.OPEN:
+                if level in (Level.CHAT, Level.ADMIN):
                     self.check_room(self._connections - 1)
                 return await handler(request, client)
             except web.HTTPException:
@@ -93,10 +93,11 @@ class Hub:
         task.add_done_callback(self._tasks.discard)
         return task
 
-    async def push(self, held: Held, answer: Answer, channel: str | None) -> None:
+    async def push(self, held: Held, answer: Answer, channel: str | None, *, again: bool = False) -> None:
         """Tell the conversation's WebSockets, and this channel, of a turn that the user did not begin."""
         pushed = {"answer": answer, "state": held.conversation.state_as_json(), "channel": channel}
-        await self.service.store.publish(held.name, encode(pushed))
+        if not again:  # a courier knows what it has already sent
+            await self.service.store.publish(held.name, encode(pushed))
         if courier := self.couriers.get(channel or ""):
             await courier(held, answer)
 

@@ -109,8 +109,7 @@ class RasaApi:
                 raise RefusalError(404, f"The intent {name} does not exist in the domain.")
             before = held.stored.turns
             answer = await held.answer(message, key and checked_id(key, "Idempotency-Key"))
-            if answer["turn"] > before:
-                await self._hub.push(held, answer, _output_channel(request, held))
+            await self._hub.push(held, answer, _output_channel(request, held), again=answer["turn"] <= before)
             tracker = await _tracker_json(held, verbosity, TURNS_SHOWN)
         return json_response({"tracker": tracker, "messages": rest_messages(answer, held.name)})
 

@@ -6,7 +6,9 @@ import logging
 import signal
 import ssl
 import sys
+import threading
 import time
+import webbrowser
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from functools import partial
@@ -185,4 +187,10 @@ def _announce(settings: ServerSettings, gate: Gate, port: int) -> None:
     if gate.token_file:
         _log.info("Clients need the token in %s", gate.token_file)
     host = f"[{settings.host}]" if ":" in settings.host else settings.host
-    _log.info("Serving at %s://%s:%d/app", "https" if settings.tls_cert else "http", host, port)
+    scheme = "https" if settings.tls_cert else "http"
+    _log.info("Serving at %s://%s:%d/app", scheme, host, port)
+    if settings.open_page:
+        # A browser in the terminal would block.
+        threading.Thread(
+            target=webbrowser.open, args=[f"{scheme}://localhost:{port}/app"], daemon=True
+        ).start()

@@ -32,6 +32,7 @@ class ServerSettings:
     port: int = 5005
     expiry: float = DEFAULT_EXPIRY_S
     log: Path | None = None
+    open_page: bool = False
     token: str | None = field(default=None, repr=False)
     public: bool = False
     origins: tuple[str, ...] = ()

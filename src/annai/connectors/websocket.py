@@ -142,6 +142,11 @@ class WebSocketChannel:
                 connection.position = frame.position.position if frame.position else connection.position
                 if frame.type == "message":
                     await self._answer(connection, frame)
+                elif connection.position and self._hub.service.agent.follows_position:
+                    async with self._hub.service.hold(connection.conversation) as held:
+                        answer = await held.move(connection.position, frame.time)
+                        if answer and (answer["messages"] or answer["commands"]):
+                            await self._hub.push(held, answer, None)
         except Exception as error:
             refusal = self._hub.refusal(error)
             await connection.send(

@@ -33,6 +33,13 @@ def address_of(postal_code: str) -> str | None:
     return f"{found.prefecture}{found.city}{found.neighborhood}{getattr(found, 'banchi', '')}"
 
 
+def prefectures() -> dict[int, str]:
+    """Under their JIS numbers."""
+    query = "SELECT prefecture, substr(json_extract(data, '$.jisx0402'), 1, 2) FROM postal_data GROUP BY 1"
+    with closing(sqlite3.connect(DBPATH)) as connection:
+        return {int(code): name for name, code in connection.execute(query)}
+
+
 def address_entries() -> Iterator[Entry]:
     """Prefectures, municipalities, and towns with their municipality in front."""
     with closing(sqlite3.connect(DBPATH)) as connection:

@@ -10,9 +10,9 @@ from annai.corpora.tables import Rows, cell, read_rows
 from annai.errors import DataError
 
 NAME_COLUMNS = ("name", "名前", "名称")
-_READING_COLUMNS = ("reading", "読み", "よみ", "読み方", "ふりがな", "フリガナ")
-_VARIANTS_COLUMNS = ("variants", "synonyms", "aliases", "別名", "同義語")
-_ALIASES = frozenset(NAME_COLUMNS[1:] + _READING_COLUMNS[1:] + _VARIANTS_COLUMNS[1:])
+READING_COLUMNS = ("reading", "読み", "よみ", "読み方", "ふりがな", "フリガナ")
+VARIANTS_COLUMNS = ("variants", "synonyms", "aliases", "別名", "同義語")
+_ALIASES = frozenset(NAME_COLUMNS[1:] + READING_COLUMNS[1:] + VARIANTS_COLUMNS[1:])
 
 
 class Entry(NamedTuple):
@@ -55,10 +55,10 @@ def _is_plain(row: dict[str, Any]) -> bool:
 
 def _plain(row: dict[str, Any]) -> dict[str, str]:
     """The row as strings, under the usual column names."""
-    variants = cell(row, _VARIANTS_COLUMNS)
+    variants = cell(row, VARIANTS_COLUMNS)
     listed = variants if isinstance(variants, list) else [variants]
     return {
         "name": label_of(cell(row, NAME_COLUMNS), "name"),
-        "reading": label_of(cell(row, _READING_COLUMNS), "reading"),
+        "reading": label_of(cell(row, READING_COLUMNS), "reading"),
         "variants": "|".join(label_of(variant, "variant") for variant in listed),
     }

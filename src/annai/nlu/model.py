@@ -18,7 +18,7 @@ from annai.nlu.entities import Run, bare_run
 from annai.nlu.extractor import Extractor
 from annai.nlu.features import Featurizer
 from annai.nlu.judge import Judge
-from annai.nlu.preprocess import Utterance, preprocess
+from annai.nlu.preprocess import Finder, Utterance, preprocess
 from annai.nlu.rejection import Endings, Rejection
 from annai.nlu.settings import Settings
 from annai.nlu.slots import Slots
@@ -45,6 +45,8 @@ class Model:
     slots: Slots
     values: Values
     endings: Mapping[str, Endings]
+    finders: Sequence[Finder] = ()
+    """They are neither trained on nor saved."""
 
     @property
     def rejection(self) -> Rejection:
@@ -60,7 +62,7 @@ class Model:
             raise InputError(f"expected text, not {type(text).__name__}; decode or convert it first")
         if len(text) > MAX_TEXT_LENGTH:
             raise TooLongError(MAX_TEXT_LENGTH)
-        utterance = preprocess(text, self.dictionary, self.regexes)
+        utterance = preprocess(text, self.dictionary, self.regexes, self.finders)
         if all(token.word.pos == "記号" for token in utterance.tokens):
             return Understanding(text, Intent(FALLBACK, 0.0), (), (), False, utterance, now)
         pieces = cut(utterance, self.cuts)

@@ -36,6 +36,13 @@ def morphemes(normalized: str) -> list[Morpheme]:
     return [_morpheme(line) for line in _tagger().parse(normalized).split("\n")[:-1]]
 
 
+@lru_cache(maxsize=4096)
+def readings_of(word: str) -> tuple[str, ...]:
+    """The ways in which UniDic can read a word by itself."""
+    analyses = (text.split("\n")[:-1] for text in _tagger().nbest(word, 12).split("EOS\n") if text)
+    return tuple(dict.fromkeys("".join([_morpheme(line).reading for line in lines]) for lines in analyses))
+
+
 @cache
 def _tagger() -> fugashi.GenericTagger:
     # By explicit path: left to itself, fugashi prefers the `unidic` package even when its data is missing.

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -43,8 +43,15 @@ class Utterance(NamedTuple):
         return self.normalized.starts[first.start], self.normalized.ends[last.end - 1]
 
 
+Finder = Callable[[str, str, Container[int]], Iterable[tuple[int, int, Sense]]]
+"""Spots names that no dictionary holds, given the normalised text, its key and where its words start."""
+
+
 def preprocess(
-    text: str, dictionary: Dictionary, regexes: Sequence[tuple[str, re.Pattern[str]]] = ()
+    text: str,
+    dictionary: Dictionary,
+    regexes: Sequence[tuple[str, re.Pattern[str]]] = (),
+    finders: Sequence[Finder] = (),
 ) -> Utterance:
     normalized = normalize(text)
     key = fold(normalized.text)
@@ -61,6 +68,9 @@ def preprocess(
             found.setdefault((match.start, match.end), []).append(match.sense)
     for start, end in _names(normalized.text, key, dictionary, starting, ending):
         found.setdefault((start, end), [])
+    for finder in finders:
+        for start, end, sense in finder(normalized.text, key, starting):
+            found.setdefault((start, end), [sense])
     if found:
         tokens = list(_merged(normalized.text, key, tokens, found, dictionary))
     return Utterance(text, normalized, key, tokens)

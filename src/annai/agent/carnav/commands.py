@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from annai.agent.carnav.state import Orientation, Place, SearchKind, View
 from annai.agent.plugin import Command
+from annai.places.routing import Route, Turn
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,34 @@ class StartGuidance(Command):
 @dataclass(frozen=True)
 class StopGuidance(Command):
     pass
+
+
+@dataclass(frozen=True)
+class ShowRoute(Command):
+    """It replaces any earlier route. None leaves only the straight line to the destination."""
+
+    route: Route | None
+    waypoints: tuple[Place, ...]
+
+
+@dataclass(frozen=True)
+class AnnounceTurn(Command):
+    turn: Turn
+    distance_m: int
+    road: str
+
+
+@dataclass(frozen=True)
+class Arrive(Command):
+    place: Place
+    is_final: bool
+
+
+@dataclass(frozen=True)
+class ShowPlaces(Command):
+    """What a search has found, or where traffic is held up."""
+
+    places: tuple[Place, ...]
 
 
 @dataclass(frozen=True)

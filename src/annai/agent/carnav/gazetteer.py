@@ -1,93 +1,205 @@
-"""The starter list of stations, landmarks and localities."""
+"""From a name to the places that it may mean, among the bundled list and what has been imported."""
 
-import math
 import re
-from collections import defaultdict
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
+from annai.agent.carnav import starter
 from annai.agent.carnav.state import Place
-from annai.agent.plugin import Position
-from annai.corpora import Entry
-from annai.corpora.carnav import PLACES
-from annai.corpora.tables import read_rows
-from annai.nlu.normalize import key_of
+from annai.nlu.morphemes import morphemes
+from annai.nlu.normalize import normalize
+from annai.places.database import open_places
+from annai.places.geometry import Point, distance_m
+from annai.places.keys import KIND, PHONE, SOUND
+from annai.places.kinds import STATION
+from annai.places.records import AREA_PART, MUNICIPALITY, PREFECTURE, TOWN, Rank, Site
+from annai.places.spelling import name_key, phone_key, sounds_of
 
-_EARTH_RADIUS_M = 6_371_000
-_AREA_PART = re.compile("東京都|北海道|京都府|.{2,3}?[府県]|.+?[市区町村郡](?![市町])")
-_ENTRANCE = re.compile("(?<=駅)の?(?:.{1,4}口|前)$|の?(?:正面|正門|入り?口)$")
+NEAR_M = 60_000
+
+_NEIGHBOURHOOD_M = 10_000
+# Nearer than this, two places of one name are the same; and so from further off if their data differ in kind.
+_SAME_M, _ROUGHLY_SAME_M = 300, 4000
+_QUALIFIER_REACH_M = 3000
+_LONGEST_NAME = 60
+_MOST_NAMESAKES = 300
+_ENTRANCE = re.compile("(?:(?<=駅)|(?<=えき))の?(?:.{1,5}(?:口|[ぐく]ち)|前|まえ)$|の?(?:正面|正門|入り?口)$")
+_HOUSE_NUMBER = re.compile(
+    r"(.*?[^\d一二三四五六七八九十])(?:(\d+)(?:丁目|-|の|(?=$)))?([\d一二三四五六七八九十]+(?:番|-|の|号|$).*)?"
+)
+_AZA = re.compile("(?<=[市区町村])大?字|(?<=.)字")
+_DISTRICT = re.compile("(?:(?<=[都道府県])|^)[^都道府県市]{1,5}郡")
 
 
-class Site(NamedTuple):
-    name: str
-    area: str
-    """Prefecture and municipality."""
-    position: Position
-
-    @property
-    def place(self) -> Place:
-        return Place(self.name, *self.position)
-
-    @property
-    def area_parts(self) -> list[str]:
-        return _AREA_PART.findall(self.area)
-
-
-def find(name: str) -> list[Site]:
-    """The sites that a name may mean. It can say where (広島の府中) and which entrance (横浜駅西口)."""
-    if sites := _qualified(name):
-        return sites
-    entrance = _ENTRANCE.search(name)
-    if entrance is None:
+def find(name: str, position: Point | None = None) -> list[Site]:
+    """It can say where (広島の府中) and which entrance (横浜駅西口), be an address, or only sound right."""
+    if len(name) > _LONGEST_NAME:
         return []
-    return [site._replace(name=site.name + entrance[0]) for site in _qualified(name[: entrance.start()])]
+    if sites := _qualified(name_key(name), position):
+        return sites
+    if (entrance := _ENTRANCE.search(name)) and (
+        sites := _qualified(name_key(name[: entrance.start()]), position)
+    ):
+        return [site._replace(name=site.name + entrance[0]) for site in sites]
+    return at_address(name) or _by_sound(name, position)
+
+
+def at_address(address: str) -> list[Site]:
+    """House numbers are in no open set, so the place is the town's, and its name says so."""
+    key = _AZA.sub("", name_key(address))
+    if not (found := _HOUSE_NUMBER.fullmatch(key)) or not open_places():
+        return []
+    town, block, house = found.groups()
+    for spelling, is_exact in ((block and f"{town}{block}丁目", not house), (town, not (block or house))):
+        for each in dict.fromkeys([spelling, _DISTRICT.sub("", spelling)]) if spelling else ():
+            sites = _qualified(each, None, (TOWN,)) or (is_exact and _qualified(each, None, (MUNICIPALITY,)))
+            if sites:
+                name = address if is_exact else f"{address}付近"
+                return [site._replace(name=name, kind="") for site in sites]
+    return []
+
+
+def by_phone(number: str) -> list[Site]:
+    places = open_places()
+    return _distinct(places.named(PHONE + phone_key(number))) if places else []
 
 
 def full_name(place: Place) -> str:
     """The name, with its prefecture if it has a namesake."""
-    namesakes = _index().get(key_of(place.name), []) if place.lat is not None else []
-    area = next((site.area_parts[0] for site in namesakes if site.place == place), None)
-    return f"{area}の{place.name}" if area and len(namesakes) > 1 else place.name
+    namesakes = _named(name_key(place.name), None) if place.lat is not None else []
+    prefectures = {site.point: "".join(AREA_PART.findall(site.area)[:1]) for site in namesakes}
+    own = prefectures.get(place.point or (0, 0))
+    return f"{own}の{place.name}" if own and len(set(prefectures.values())) > 1 else place.name
 
 
-def nearest(position: Position) -> Site:
-    sites = (site for namesakes in _index().values() for site in namesakes)
-    return min(sites, key=lambda site: distance_m(position, site.position))
+def area_of(site: Site) -> str:
+    """Its prefecture and municipality, or else those of the town that is nearest."""
+    places = None if site.area else open_places()
+    towns = places.nearest([KIND + TOWN], site.point, 1, _NEIGHBOURHOOD_M) if places else []
+    return towns[0].site.area if towns else site.area
 
 
-def distance_m(start: Position, end: Position) -> float:
-    """Along the great circle."""
-    lat1, lon1, lat2, lon2 = map(math.radians, (*start, *end))
-    haversine = (
-        math.sin((lat2 - lat1) / 2) ** 2 + math.cos(lat1) * math.cos(lat2) * math.sin((lon2 - lon1) / 2) ** 2
+def town_at(position: Point) -> Site | None:
+    places = open_places()
+    return (
+        next((each.site for each in places.nearest([KIND + TOWN], position, 1, 2000)), None)
+        if places
+        else None
     )
-    return 2 * _EARTH_RADIUS_M * math.asin(min(1.0, math.sqrt(haversine)))
 
 
-def _qualified(name: str) -> list[Site]:
-    index, key = _index(), key_of(name)
-    if key in index:
-        return index[key]
+def landmark_near(position: Point) -> Site:
+    places = open_places()
+    stations = [each.site for each in places.nearest([KIND + STATION], position, 1)] if places else []
+    return min([*stations, *starter.sites()], key=lambda site: distance_m(position, site.point))
+
+
+def is_distinctive(name: str) -> bool:
+    """Whether it is more than an everyday word or phrase, such as a café may be called."""
+    words = morphemes(normalize(name).text)
+    is_compound = (
+        len(words) > 1 and len(name) >= 4 and words[0].pos != "動詞" and words[-1].pos in ("名詞", "接尾辞")
+    )
+    return is_compound or any(word.kind in ("固有名詞", "地名") or not word.known for word in words)
+
+
+def _named(key: str, position: Point | None, kinds: Sequence[str] = ()) -> list[Site]:
+    places = open_places()
+    imported = [site for site in places.named(key) if not kinds or site.kind in kinds] if places else []
+    bundled = [] if kinds else starter.named(key)
+    if not imported:
+        return bundled
+    is_famous = bundled or any(site.rank == Rank.MAJOR and site.name == key for site in imported)
+    if is_famous and not key.endswith(("駅", "えき")):
+        # 横浜 is the city that everyone knows, unless the car is at another.
+        imported = [
+            site
+            for site in imported
+            if name_key(site.name) == key or _is_within(site, position, _NEIGHBOURHOOD_M)
+        ]
+    return _likeliest(imported, bundled, position)
+
+
+def _likeliest(imported: list[Site], bundled: list[Site], position: Point | None) -> list[Site]:
+    """Those of the best rank. If all of them are far, also a town nearby."""
+    sites = [
+        site
+        for site in imported
+        if site.rank < Rank.SHOP or _is_within(site, position, _NEIGHBOURHOOD_M) or is_distinctive(site.name)
+    ]
+    sites = [
+        *(each for each in sites if each.kind == STATION),
+        *bundled,
+        *(each for each in sites if each.kind != STATION),
+    ]
+    if len(sites) < 2:
+        return sites
+    best = min(site.rank for site in sites)
+    chosen = [site for site in sites if site.rank == best]
+    if best == Rank.MAJOR and not any(_is_within(site, position, NEAR_M) for site in chosen):
+        chosen += [
+            site for site in sites if site.kind == TOWN and _is_within(site, position, _NEIGHBOURHOOD_M)
+        ]
+    if position and len(chosen) > _MOST_NAMESAKES:
+        chosen.sort(key=lambda site: distance_m(position, site.point))
+    return _distinct(chosen[:_MOST_NAMESAKES])
+
+
+def _distinct(sites: Iterable[Site]) -> list[Site]:
+    kept: list[Site] = []
+    for site in sites:
+        if not any(abs(site.lat - other.lat) < 0.04 and _is_same(site, other) for other in kept):
+            kept.append(site)
+    return kept
+
+
+def _is_same(site: Site, other: Site) -> bool:
+    is_alike = site.kind == other.kind and bool(site.area) == bool(other.area)
+    return distance_m(site.point, other.point) < (
+        _SAME_M if is_alike or site.rank == Rank.SHOP else _ROUGHLY_SAME_M
+    )
+
+
+def _qualified(key: str, position: Point | None, kinds: Sequence[str] = ()) -> list[Site]:
+    if sites := _named(key, position, kinds):
+        return sites
+    places = open_places()
     for split in range(2, len(key)):
-        qualifier = key[:split].removesuffix("の")
-        if sites := [site for site in index.get(key[split:], ()) if _lies_in(site, qualifier)]:
-            # Without の, only a namesake takes a qualifier: 横浜中央病院 is not 横浜's 中央病院.
-            return sites if key[split - 1] == "の" or len(index[key[split:]]) > 1 else []
+        name, qualifier = key[split:], key[:split].removesuffix("の")
+        imported = [site for site in places.named(name) if not kinds or site.kind in kinds] if places else []
+        bundled = [] if kinds else starter.named(name)
+        if not (imported or bundled):
+            continue
+        inside = [[site for site in sites if _lies_in(site, qualifier)] for sites in (imported, bundled)]
+        if not any(inside) and key[split - 1] == "の" and len(around := _named(qualifier, position)) == 1:
+            inside[0] = [site for site in imported if _is_within(site, around[0].point, _QUALIFIER_REACH_M)]
+        # Without の, only a namesake or a whole municipality qualifies: 横浜中央病院 is not 横浜's 中央病院.
+        is_address = qualifier.endswith(tuple("都道府県市区町村")) or any(site.note for site in inside[0])
+        if any(inside) and (key[split - 1] == "の" or is_address or len(bundled) > 1):
+            return _likeliest(inside[0], inside[1], position)
     return []
 
 
 def _lies_in(site: Site, qualifier: str) -> bool:
-    parts = site.area_parts
-    return any(key_of("".join(parts[first:])).startswith(qualifier) for first in range(len(parts)))
+    """Also by its railway company."""
+    area = area_of(site) if site.rank != Rank.SHOP else site.area
+    for parts in (AREA_PART.findall(area), AREA_PART.findall(_DISTRICT.sub("", area))):
+        if any(name_key("".join(parts[first:])).startswith(qualifier) for first in range(len(parts))):
+            return site.kind != PREFECTURE
+    return bool(site.note) and name_key(site.note).startswith(qualifier)
 
 
-@cache
-def _index() -> dict[str, list[Site]]:
-    index = defaultdict(list)
-    for path in PLACES:
-        for _, row in read_rows(path, "name"):
-            entry = Entry.from_row("place", row)
-            site = Site(entry.name, row["area"], Position(float(row["lat"]), float(row["lon"])))
-            for key in {key_of(spelling) for spelling in (entry.name, *entry.variants)}:
-                index[key].append(site)
-    return dict(index)
+def _by_sound(name: str, position: Point | None) -> list[Site]:
+    """A minor place has to be near, since so many names sound alike."""
+    places = open_places()
+    for sound in sounds_of(name):
+        imported = places.named(SOUND + sound) if places else []
+        imported = [
+            site for site in imported if site.rank <= Rank.MAJOR or _is_within(site, position, NEAR_M)
+        ]
+        if sites := _likeliest(imported, starter.sounding(sound), position):
+            return sites
+    return []
+
+
+def _is_within(site: Site, position: Point | None, metres: float) -> bool:
+    return position is not None and distance_m(position, site.point) <= metres

@@ -1,5 +1,6 @@
 """Links in the Google Maps URLs scheme. The agent only prints them, and opens nothing."""
 
+from collections.abc import Sequence
 from urllib.parse import quote
 
 from annai.agent.carnav.state import Place
@@ -8,9 +9,14 @@ from annai.agent.plugin import Position
 _MAPS = "https://www.google.com/maps"
 
 
-def directions(place: Place) -> str:
-    destination = place.name if place.lat is None else f"{place.lat},{place.lon}"
-    return f"{_MAPS}/dir/?api=1&destination={_encoded(destination)}&travelmode=driving"
+def directions(place: Place, waypoints: Sequence[Place] = (), *, avoid_tolls: bool = False) -> str:
+    *stops, destination = (
+        each.name if each.lat is None else f"{each.lat},{each.lon}" for each in (*waypoints, place)
+    )
+    options = (f"&waypoints={_encoded('|'.join(stops))}" if stops else "") + (
+        "&avoid=tolls" if avoid_tolls else ""
+    )
+    return f"{_MAPS}/dir/?api=1&destination={_encoded(destination)}&travelmode=driving{options}"
 
 
 def search(*words: str | None) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from annai.agent.carnav import gazetteer
+from annai.agent.carnav.locating import place_of
 from annai.agent.carnav.state import CarReply, CarRequest, task
 from annai.agent.plugin import Reply
 
@@ -55,8 +56,8 @@ def _chat(request: CarRequest, replies: dict[str, str]) -> CarReply:
 def _say(request: CarRequest, text: str) -> CarReply:
     """A place that comes up in passing is what a following 「そこに行く」 means."""
     place = request.get("place")
-    sites = gazetteer.find(str(place)) if place else []
-    return Reply(text, replace(request.state, mentioned=sites[0].place) if len(sites) == 1 else None)
+    sites = gazetteer.find(str(place), request.position) if place else []
+    return Reply(text, replace(request.state, mentioned=place_of(sites[0])) if len(sites) == 1 else None)
 
 
 for _intent, _text in _UNSUPPORTED.items():

@@ -6,6 +6,7 @@ from typing import Literal
 
 from annai.agent.plugin import Plugin, Reply, Request
 from annai.corpora.carnav import CORPUS
+from annai.places.routing import Route
 
 Orientation = Literal["north_up", "heading_up"]
 View = Literal["normal", "sky", "highway"]
@@ -20,12 +21,32 @@ class Place:
     lat: float | None = None
     lon: float | None = None
 
+    @property
+    def point(self) -> tuple[float, float] | None:
+        return None if self.lat is None or self.lon is None else (self.lat, self.lon)
+
 
 @dataclass(frozen=True)
 class Search:
     kind: SearchKind
     keywords: tuple[str, ...]
     near: Place | None
+    line: str | None = None
+    along_route: bool = False
+    skipped: int = 0
+    """How many nearer results come before those on offer."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far guidance has come."""
+
+    origin: tuple[float, float] | None = None
+    """Where the route was asked for."""
+    passed_m: int = 0
+    cue: int = 0
+    """The last announcement: twice its step's index, plus one for the second of its two."""
+    has_strayed: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,10 +65,18 @@ class CarState:
     home: Place | None = None
     mentioned: Place | None = None
     """The place that そこ refers to."""
+    waypoints: tuple[Place, ...] = ()
+    avoid_tolls: bool = False
+    route: Route | None = None
+    progress: Progress = Progress()
+    replaced: Place | None = None
+    """The destination that the last search result took the place of."""
 
 
 CarRequest = Request[CarState]
 CarReply = Reply[CarState]
 
 plugin = Plugin("carnav", CarState(), corpus=CORPUS)
-task = partial(plugin.task, timeout=None)  # no handler here waits for anything
+task = partial(plugin.task, timeout=None, instant=True)
+place_task = partial(plugin.task, timeout=None, topic="places")
+"""It may wait for a router, which has its own time limit."""

@@ -16,7 +16,11 @@ DOMAIN_NAMES = ("domain.yml", "domain.yaml", "domain")
 
 
 def is_rasa_project(folder: Path) -> bool:
-    return any((folder / name).exists() for name in DOMAIN_NAMES)
+    """One that only understands, and holds no conversation, has no domain."""
+    has_config = (folder / "config.yml").is_file() and (folder / "data").is_dir()
+    return any((folder / name).exists() for name in DOMAIN_NAMES) or (
+        has_config and not any(folder.glob("*.py"))
+    )
 
 
 def data_files(folder: Path) -> list[Path]:

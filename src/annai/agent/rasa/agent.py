@@ -12,6 +12,7 @@ from annai.agent.rasa import DOMAIN_NAMES, Actions, data_files, events
 from annai.agent.rasa.custom import TURNS_SHOWN, CustomActions, NoActions
 from annai.agent.rasa.documents import Document
 from annai.agent.rasa.domain import Domain
+from annai.agent.rasa.names import DEFAULT_FALLBACK
 from annai.agent.rasa.parsing import Parser
 from annai.agent.rasa.policy import Policy
 from annai.agent.rasa.scripts import ScriptReader
@@ -139,6 +140,10 @@ def load_rasa_agent(folder: Path, model: Callable[[], Model], actions: Actions) 
         raise DataError(
             folder, f"the fallback action {settings.fallback_action} is not in the domain; add it"
         )
+    if settings.fallback_action == DEFAULT_FALLBACK and {DEFAULT_FALLBACK, "utter_default"}.isdisjoint(
+        [*domain.actions, *domain.responses]
+    ):
+        notes.append("the domain has no utter_default, so a message that fits nothing gets no answer")
     scripts = ScriptReader(domain, data)
     policy = Policy(domain, settings, scripts.rules, scripts.stories)
     custom = _custom_actions(folder, domain, actions, notes)

@@ -125,7 +125,9 @@ def applied(events: Iterable[Json]) -> list[Json]:
 
 def _is_well_formed(event: Json) -> bool:
     kind, parsed, data = event["event"], event.get("parse_data") or {}, event.get("data") or {}
-    if not isinstance(event.get("metadata") or {}, dict):
+    if not (
+        isinstance(event.get("metadata") or {}, dict) and isinstance(event.get("timestamp") or 0, int | float)
+    ):
         return False
     if kind == "reminder":
         try:

@@ -13,9 +13,10 @@ import threading
 import time
 import weakref
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar
@@ -54,10 +55,11 @@ class LocalActions:
     _running: ActionCall | None
 
     def __init__(self, folder: Path, package: str) -> None:
-        self._start_thread()
+        loaded = Future[dict[str, Any]]()
+        self._start_thread(partial(_settle_with, loaded, partial(_load, folder.resolve(), package)))
         self._waiting: deque[tuple[ActionCall, Future[Json]]] = deque()
         self._slow: set[str] = set()
-        self.actions = asyncio.run_coroutine_threadsafe(_load(folder.resolve(), package), self._loop).result()
+        self.actions = loaded.result()
 
     async def run(self, call: ActionCall) -> Json:
         thread, future = self._thread, Future[Json]()
@@ -128,11 +130,11 @@ class LocalActions:
         valid = [event for event in events or () if isinstance(event, dict) and event.get("event")]
         return _copy({"events": valid, "responses": dispatcher.messages})
 
-    def _start_thread(self) -> None:
+    def _start_thread(self, first: Callable[[], None] = lambda: None) -> None:
         loop = self._loop = new_event_loop()
         self._running = None
         self._tasks: set[asyncio.Task[None]] = set()
-        self._thread = threading.Thread(target=_serve, args=[loop], name="actions", daemon=True)
+        self._thread = threading.Thread(target=_serve, args=[loop, first], name="actions", daemon=True)
         self._thread.start()
         weakref.finalize(self, _stop, loop)
 
@@ -163,14 +165,19 @@ class _LazyTracker(rasa_sdk.Tracker):
         return _copy({event["name"]: event["value"] for event in reversed(candidates)})
 
 
-async def _load(folder: Path, package: str) -> dict[str, Any]:
+def _load(folder: Path, package: str) -> dict[str, Any]:
     """Imports afresh, since another project or an older version of this one has the same package name."""
-    root = package.partition(".")[0]
-    for name in [name for name in sys.modules if name.partition(".")[0] == root]:
+    roots = {package.partition(".")[0]} | {
+        name
+        for name, module in list(sys.modules.items())
+        if getattr(module, "__file__", None)
+        in (str(folder / f"{name}.py"), str(folder / name / "__init__.py"))
+    }
+    for name in [name for name in sys.modules if name.partition(".")[0] in roots]:
         del sys.modules[name]
     sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
     importlib.invalidate_caches()
-    stale = {kind for kind in all_subclasses(rasa_sdk.Action) if kind.__module__.partition(".")[0] == root}
+    stale = {kind for kind in all_subclasses(rasa_sdk.Action) if kind.__module__.partition(".")[0] in roots}
     try:
         for found in pkgutil.walk_packages(
             getattr(importlib.import_module(package), "__path__", []), f"{package}."
@@ -188,7 +195,17 @@ async def _load(folder: Path, package: str) -> dict[str, Any]:
         raise import_failure(error, folder) from error
 
 
-def _serve(loop: asyncio.AbstractEventLoop) -> None:
+def _settle_with(future: Future[T], job: Callable[[], T]) -> None:
+    try:
+        future.set_result(job())
+    except Exception as error:
+        future.set_exception(error)
+
+
+def _serve(loop: asyncio.AbstractEventLoop, first: Callable[[], None]) -> None:
+    """`first` runs before the loop does, so that a module may call `asyncio.run` as it is imported."""
+    asyncio.set_event_loop(loop)
+    first()
     asyncio.set_event_loop(loop)
     with suppress(SystemExit):
         loop.run_forever()

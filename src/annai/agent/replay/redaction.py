@@ -17,7 +17,7 @@ from annai.nlu.preprocess import NOMINAL
 MASKS = {"address": "〔住所〕", "postal_code": "〔郵便番号〕", "phone": "〔電話番号〕"}
 _LINK_MASK = "〔リンク〕"
 _LINK = re.compile(r"(?:https?://|geo:|tel:)[!-~]+", re.IGNORECASE)
-_COORDINATES = frozenset({"lat", "lon", "lng", "latitude", "longitude"})
+_COORDINATES = frozenset({"lat", "lon", "lng", "latitude", "longitude", "route"})
 
 # The patterns apply to normalised text, in lower case and mostly folded to hiragana.
 _NUMBER = "[0-9〇零一二三四五六七八九十百千]{1,8}"

@@ -71,9 +71,11 @@ class Archive:
     async def erase(self, user: str) -> int:
         """Returns how many conversations there were."""
         names = await self.conversations_of(user)
-        for name in names:
+        # Locking also erases those that have expired, which are no longer listed.
+        for name in {user, *[name async for name in self._store.conversations(user)]}:
             async with self.locked(name):
-                await self._store.erase(name)
+                if name in names:
+                    await self._store.erase(name)
         await self._store.scrub()
         return len(names)
 

@@ -12,7 +12,7 @@ from aiohttp import web
 
 from annai.agent import phrases
 from annai.agent.answers import Answer
-from annai.agent.conversation import Message
+from annai.agent.conversation import Json, Message
 from annai.agent.plugin import Position
 from annai.agent.service import Held
 from annai.connectors.access import Client, Level
@@ -20,7 +20,7 @@ from annai.connectors.hub import Hub
 from annai.connectors.line.messages import PER_REQUEST, line_messages
 from annai.connectors.settings import LineSettings
 from annai.connectors.wire import RefusalError, decode, json_response, read_body
-from annai.errors import AnnaiError, MissingExtraError
+from annai.errors import MissingExtraError
 from annai.nlu import MAX_TEXT_LENGTH
 
 try:
@@ -46,7 +46,7 @@ class LineChannel:
         self._client = messaging.AsyncApiClient(messaging.Configuration(access_token=settings.access_token))
         self._api = messaging.AsyncMessagingApi(self._client)
         self._api.line_base_path = (settings.api_url or self._api.line_base_path).rstrip("/")
-        hub.route("POST", "/webhooks/line/webhook", Level.SIGNED, self._receive)
+        hub.route("POST", "/webhooks/line/webhook", Level.UNCHECKED, self._receive)
         hub.couriers["line"] = self._push
         hub.app.on_cleanup.append(lambda app: self._client.close())
 
@@ -75,7 +75,7 @@ class LineChannel:
             answer = await _answer(held, event)
             if answer is None:
                 return
-            messages = line_messages(answer)
+            messages = _valid(answer)
             if messages and event.reply_token:
                 reply = messaging.ReplyMessageRequest.from_dict(
                     {"replyToken": event.reply_token, "messages": messages[:PER_REQUEST]}
@@ -87,7 +87,7 @@ class LineChannel:
     async def _push(self, held: Held, answer: Answer, skipped: int = 0) -> None:
         if not held.name.startswith(_PREFIX):
             return
-        messages, recipient = line_messages(answer), held.name.split(":")[1]
+        messages, recipient = _valid(answer), held.name.split(":")[1]
         for start in range(skipped, len(messages), PER_REQUEST):
             push = messaging.PushMessageRequest.from_dict(
                 {"to": recipient, "messages": messages[start : start + PER_REQUEST]}
@@ -138,11 +138,23 @@ async def _sent(call: Callable[[], Awaitable[object]]) -> bool:
         except messaging.ApiException as error:
             if error.status == 409:  # an earlier attempt got through
                 return True
-            if error.status < 500:
+            if error.status < 500 and error.status != 429:
                 _log.warning("LINE refused a message with status %s: %s", error.status, error.body)
                 return False
         except (aiohttp.ClientError, TimeoutError):
             pass
         if pause:
             await asyncio.sleep(pause)
-    raise AnnaiError("LINE's API cannot be reached, so a message was not sent")
+    _log.warning("LINE's API is busy or cannot be reached, so a message was not sent")
+    raise RefusalError(503, "LINE did not take the message; send it again")
+
+
+def _valid(answer: Answer) -> list[Json]:
+    messages = []
+    for message in line_messages(answer):
+        try:
+            messaging.Message.from_dict(message)
+            messages.append(message)
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            _log.warning("a message is not valid on LINE, and was left out: %s", " ".join(str(error).split()))
+    return messages

@@ -76,9 +76,11 @@ def mount(hub: Hub) -> None:
             return await _respond(
                 request, body, [chores.reply(said, instructions, wants_json=wants_json)], None
             )
-        metadata = metadata_of(body.metadata)
+        chat = _chat(request, client, body, said)
+        # Anonymous chats that begin alike share their first turns, so those must hold nothing private.
+        metadata = metadata_of(body.metadata) if chat.user or chat.id else {}
         message = Message(said[-1], position_in(metadata), channel="openai", metadata=metadata)
-        conversation, answer = await answer_in(hub.service, _chat(request, body, said), message)
+        conversation, answer = await answer_in(hub.service, chat, message)
         extra = {"conversation": conversation, "turn": answer["turn"], "commands": answer["commands"]}
         return await _respond(request, body, list(_markdown(answer)), extra)
 
@@ -87,10 +89,13 @@ def mount(hub: Hub) -> None:
     hub.route("POST", "/v1/chat/completions", Level.CHAT, complete)
 
 
-def _chat(request: web.Request, body: _Request, said: list[str]) -> Chat:
+def _chat(request: web.Request, client: Client, body: _Request, said: list[str]) -> Chat:
     user = body.user or body.safety_identifier or request.headers.get(_USER_HEADER)
     named = next(filter(None, map(request.headers.get, _CHAT_HEADERS)), None)
-    return Chat(user and checked_id(user, "user"), named and checked_id(named, "the chat's id"), said)
+    address = None if user or named or client.is_trusted else client.address
+    return Chat(
+        user and checked_id(user, "user"), named and checked_id(named, "the chat's id"), address, said
+    )
 
 
 def _markdown(answer: Answer) -> Iterator[str]:

@@ -4,14 +4,15 @@ import json
 import re
 
 _TITLE_LENGTH = 24
-_ASKS_FOR_TITLE = re.compile(
-    r"(?:generat|creat|writ|provid|giv|suggest|produc|return|summari[sz]|mak)\w*\b[^.\n]{0,80}\btitles?\b"
-    r"|\btitle (?:generator|maker|for (?:the|this))"
-    r"|\b(?:name|summari[sz]e) (?:the|this|our) (?:following |above )?(?:conversation|chat|discussion)"
-    r"|give (?:the|this) (?:conversation|chat) a name"
-    r"|(?:会話|チャット|対話|やり取り)[^。\n]{0,40}(?:タイトル|題名|要約)"
-    r"|(?:タイトル|題名)を[^。\n]{0,20}(?:生成|作成|付け|つけ)"
-    r"|(?:对话|会话|这句话)[^。\n]{0,30}(?:标题|主题|总结)|总结[^。\n]{0,20}对话",
+_TITLE = (
+    r"(?:generat|creat|writ|provid|giv|suggest|produc|return|mak)\w*\b[^.\n]{0,80}\btitles?\b"
+    r"|\btitle (?:generator|maker)|(?:タイトル|題名)を[^。\n]{0,20}(?:生成|作成|付け|つけ|考え)|标题|主题"
+)
+_SUMMARY = r"\b(?:name|summari[sz]e) (?:the|this|our) |\ba name\b|\btitle for\b|要約|总结"
+_ASKS_FOR_TITLE = re.compile(_TITLE, re.IGNORECASE)
+_ASKS_FOR_EITHER = re.compile(f"{_TITLE}|{_SUMMARY}", re.IGNORECASE)
+_THE_CHAT = re.compile(
+    r"conversation|\bchat\b|discussion|(?:first|user'?s?) message|会話|チャット|対話|对话|会话|这句话",
     re.IGNORECASE,
 )
 _TEMPLATE = re.compile(
@@ -21,16 +22,16 @@ _QUOTED_USER = re.compile(
     r"^[^\w\n]*(?:user|human|ユーザー)[:：]\s*\"?(.+?)\"?$", re.IGNORECASE | re.MULTILINE
 )
 _WANTED_LIST = re.compile(r'"(tags|follow_ups|queries)"\s*:')
-_SHORTEST_REQUEST = 16
 _READ_AT_MOST = 20_000
 
 
 def is_chore(said: list[str], instructions: list[str]) -> bool:
-    """A standing system prompt may speak of titles too, so one counts only for a lone message."""
+    """A system prompt counts only if it opens by asking for a title, and comes with a lone message."""
     last = said[-1][:_READ_AT_MOST]
-    if _TEMPLATE.search(last) or (len(last) >= _SHORTEST_REQUEST and _ASKS_FOR_TITLE.search(last)):
+    if _TEMPLATE.search(last) or (_ASKS_FOR_EITHER.search(last) and _THE_CHAT.search(last)):
         return True
-    return len(said) == 1 and any(_ASKS_FOR_TITLE.search(each[:300]) for each in instructions)
+    openings = [each[:300] for each in instructions] if len(said) == 1 else []
+    return any(_ASKS_FOR_TITLE.search(each) and _THE_CHAT.search(each) for each in openings)
 
 
 def reply(said: list[str], instructions: list[str], *, wants_json: bool) -> str:

@@ -1,6 +1,7 @@
 // The list of messages. Everything goes in as text, never as markup.
 
 const list = document.getElementById("messages");
+new ResizeObserver(() => { list.scrollTop = list.scrollHeight; }).observe(list);
 
 export function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -21,11 +22,31 @@ export function offer(buttons, say) {
 
 export function showAnswer(frame, say) {
   if (!frame.isShown && !frame.triggered && !frame.text.startsWith("/")) show("user", frame.text);
-  list.querySelectorAll(".buttons").forEach(stale => stale.remove());
+  if (!frame.triggered) list.querySelectorAll(".buttons").forEach(stale => stale.remove());
   for (const message of frame.messages) {
     if (message.text) show("agent", message.text.trim());
     if (message.image) show("agent", element("img", { src: message.image, alt: "画像" }));
     for (const card of message.elements ?? []) show("agent", [card.title, card.subtitle].join("\n"));
     if (message.buttons) offer(message.buttons, say);
   }
+}
+
+export function showUnderstanding({ text, intent, confidence, entities, commands }) {
+  const characters = [...text]; // offsets count code points
+  const marked = [];
+  let position = 0;
+  for (const { start, end, entity, value } of entities.toSorted((a, b) => a.start - b.start)) {
+    if (start < position) continue;
+    const surface = characters.slice(start, end).join("");
+    const gloss = element("small", {}, surface === String(value) ? entity : `${entity}: ${value}`);
+    marked.push(characters.slice(position, start).join(""), element("mark", {}, surface, gloss));
+    position = end;
+  }
+  const panel = document.getElementById("understanding");
+  panel.hidden = false;
+  panel.lastChild.replaceChildren(
+    element("p", {}, ...marked, characters.slice(position).join("")),
+    element("p", {}, "意図 ", element("code", {}, intent), element("meter", { value: confidence }), `${Math.round(confidence * 100)}%`),
+    element("p", { hidden: !commands.length }, "命令 ", element("code", {}, commands.map(each => each.type).join(", "))),
+  );
 }

@@ -1,0 +1,1 @@
+"""Places and roads: importing them, finding them, and routing between them."""

@@ -1,0 +1,77 @@
+"""The values that users' tables and GeoJSON properties hold."""
+
+import re
+import unicodedata
+from typing import Any
+
+from annai.corpora.entries import NAME_COLUMNS, READING_COLUMNS, VARIANTS_COLUMNS
+from annai.errors import InputError
+from annai.places.geometry import Point
+from annai.places.kinds import kind_called
+from annai.places.records import Rank, Record, Site
+
+NAMES = ("name:ja", *NAME_COLUMNS, "施設名", "施設名称", "店名", "店舗名", "場所", "地名", "title")
+LATITUDES = ("lat", "latitude", "緯度")
+LONGITUDES = ("lon", "lng", "long", "longitude", "経度")
+
+_KINDS = ("kind", "category", "type", "種別", "種類", "分類", "カテゴリ", "カテゴリー", "業種")
+_PHONES = ("phone", "tel", "contact:phone", "電話", "電話番号")
+_ADDRESSES = ("address", "area", "住所", "所在地")
+_DEGREES = re.compile(
+    r"(?:北緯|東経|[NE])?\s*([\d.]+)\s*[°度]\s*(?:([\d.]+)\s*['′分]\s*(?:([\d.]+)\s*(?:\"|′′|秒)?)?)?\s*[NE]?"
+)
+_AREA = re.compile(
+    r"(?:〒?\d{3}-?\d{4}\s*)?((?:東京都|北海道|京都府|.{2,3}?[府県])?(?:.+?郡.+?[町村]|.+?市[市]?(?:.{1,4}?区)?|.+?[区町村]))"
+)
+
+
+def text_of(row: dict[str, Any], columns: tuple[str, ...]) -> str:
+    """The first of these that is filled in."""
+    for column in columns:
+        if (value := row.get(column)) not in (None, "", "NULL") and not isinstance(value, dict | list):
+            return str(value).strip()
+    return ""
+
+
+def point_of(row: dict[str, Any]) -> Point | None:
+    lat, lon = text_of(row, LATITUDES), text_of(row, LONGITUDES)
+    return checked_point(_degrees(lat), _degrees(lon)) if lat or lon else None
+
+
+def checked_point(lat: float, lon: float) -> Point:
+    if abs(lat) <= 90 and abs(lon) <= 180:
+        return lat, lon
+    advice = (
+        "latitude and longitude are swapped" if abs(lon) <= 90 and abs(lat) <= 180 else "give WGS 84 degrees"
+    )
+    raise InputError(f"latitude {lat:g}, longitude {lon:g} is not on Earth; {advice}")
+
+
+def area_in(address: str) -> str:
+    """The prefecture and municipality that an address starts with."""
+    found = _AREA.match(unicodedata.normalize("NFKC", address))
+    return found[1] if found else ""
+
+
+def record_of(row: dict[str, Any], point: Point, kinds: list[str], rank: Rank) -> Record:
+    """A kind that annai has no word for can still be searched by its own."""
+    if label := text_of(row, _KINDS):
+        kinds = [kind_called(label) or label, *kinds]
+    address = text_of(row, _ADDRESSES)
+    site = Site(text_of(row, NAMES), *point, rank, kinds[0] if kinds else "", address and area_in(address))
+    listed = [text_of(row, columns) for columns in (VARIANTS_COLUMNS, READING_COLUMNS, _PHONES)]
+    aliases, readings, phones = (re.split("[|;、]", each) if each else [] for each in listed)
+    return Record(site, kinds, aliases, readings, phones, text_of(row, ("brand",)))
+
+
+def _degrees(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        plain = unicodedata.normalize("NFKC", text)
+    try:
+        if found := _DEGREES.fullmatch(plain):
+            return sum(float(part or 0) / 60**index for index, part in enumerate(found.groups()))
+        return float(plain.replace(",", "."))
+    except ValueError:
+        raise InputError(f"{text[:40]!r} is no coordinate; give degrees, as in 35.681") from None
