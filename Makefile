@@ -1,23 +1,27 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 
-.PHONY: setup chat test lint bench
+.PHONY: setup demo chat test lint bench
 
-setup: .venv/installed
+setup: $(VENV)/installed
 
-.venv/installed: pyproject.toml
+$(VENV)/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "annai needs Python 3.11 or newer: make PYTHON=python3.11")'
-	@echo "Installing annai into .venv (about a minute, once)" >&2
-	@$(PYTHON) -m venv .venv >&2
+	@echo "Installing annai into $(VENV) (about two minutes, once)" >&2
+	@$(PYTHON) -m venv $(VENV) >&2
 	@$(BIN)/python -m pip install --quiet --editable '.[dev]' >&2
 	@$(BIN)/python -c 'from annai.nlu.training.networks import compile_kernels; compile_kernels()'
 	@touch $@
+
+demo: setup
+	@$(BIN)/annai serve --open
 
 chat: setup
 	@$(BIN)/annai chat
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest $(TESTS)
 
 lint: setup
 	$(BIN)/ruff check .
@@ -33,4 +37,5 @@ bench: setup
 	$(BIN)/python benchmarks/durability.py
 	$(BIN)/python benchmarks/rasa_parity.py
 	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/serving.py)
+	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/places.py)
 	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/understanding.py,@echo "Set ANNAI_DATA to compare with the peers")

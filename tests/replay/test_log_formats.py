@@ -168,7 +168,7 @@ def test_rasa(replayed, content):
     summary = replayed(content, "rasa_event.log")
     assert summary["intents"] == {"set_destination": 1, "cancel_guidance": 1, "affirm": 1}
     assert (summary["conversations"], summary["labelled"], summary["logged"]["changed"]) == (2, 0, 1)
-    assert "Left out 2" in summary["notes"][0]
+    assert "Did not score 2" in summary["notes"][0]
 
 
 @given(st.lists(st.text("横浜a1 ,|/[]'\"=-、", min_size=1).filter(lambda text: text == text.strip())))

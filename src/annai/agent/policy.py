@@ -29,6 +29,8 @@ AFFIRM, DENY, CHOOSE, MORE, REPEAT, KEEP = CONVERSATIONAL = (
 
 # Two tasks are close when the second is this likely beside the first, and together they are likely.
 _CLOSE_RATIO = 0.5
+# 「大きくして」 does not say what to enlarge, so there a smaller share is enough.
+_VAGUE_RATIO = 0.15
 _CLOSE_TOTAL = 0.6
 _SETTLED = 0.8
 # With no object named, a task that continues the last one's topic wins from this far behind.
@@ -164,7 +166,9 @@ class Policy:
         if task.label and len(understanding.ranking) > 1:
             second = understanding.ranking[1]
             rival = self._tasks.get(second.name)
-            is_close = second.confidence >= _CLOSE_RATIO * intent.confidence
+            is_adjustment = task.repeatable and rival and rival.repeatable and rival.topic != task.topic
+            is_vague = is_adjustment and not _names_object(understanding)
+            is_close = second.confidence >= (_VAGUE_RATIO if is_vague else _CLOSE_RATIO) * intent.confidence
             is_close = is_close and intent.confidence + second.confidence >= _CLOSE_TOTAL
             if rival and rival.label and is_close and not _states_level(task, rival, understanding):
                 text = phrases.WHICH_TASK.format(first=task.label, second=rival.label)
@@ -180,7 +184,7 @@ class Policy:
         previous, best = self._tasks[last.intent], self._tasks.get(understanding.intent.name)
         if not (previous.topic and best and best.repeatable):
             return None
-        if any(token.word.pos == "名詞" and not token.senses for token in understanding.utterance.tokens):
+        if _names_object(understanding):
             return None
         if best.topic == previous.topic:
             # The topic cannot settle a close call between two of its own tasks.
@@ -222,6 +226,10 @@ class Policy:
         return Say(
             {AFFIRM: phrases.ACKNOWLEDGED, DENY: phrases.MISUNDERSTOOD}.get(intent, phrases.NO_SUCH_TASK)
         )
+
+
+def _names_object(understanding: Understanding) -> bool:
+    return any(token.word.pos == "名詞" and not token.senses for token in understanding.utterance.tokens)
 
 
 def _states_level(task: Task[Any], rival: Task[Any], understanding: Understanding) -> bool:

@@ -15,6 +15,7 @@ from annai import storage
 from annai.errors import DataError
 from annai.places.geometry import Box, Line, Point, distance_m
 from annai.places.keys import ANY
+from annai.places.kinds import STATION
 from annai.places.records import Road, Site
 
 FORMAT_VERSION = 1
@@ -22,18 +23,18 @@ SCALE = 1e7
 """Coordinates are stored as whole numbers of this many to the degree."""
 
 _SITE = f"name, keys.lat / {SCALE}, keys.lon / {SCALE}, rank, kind, area, note"
-_SQUARED_DISTANCE = "(lat - ?6) * (lat - ?6) + ?8 * (lon - ?7) * (lon - ?7)"
+_SQUARED_DISTANCE = "(lat - ?) * (lat - ?) + ? * (lon - ?) * (lon - ?)"
 _NAMED = f"SELECT {_SITE} FROM keys JOIN places ON id = place WHERE key = ? LIMIT ?"
 _WITHIN = f"""
 SELECT {_SITE} FROM (
-    SELECT lat, lon, place FROM keys WHERE key = ?1 AND lat BETWEEN ?2 AND ?3 AND lon BETWEEN ?4 AND ?5
-    ORDER BY {_SQUARED_DISTANCE} LIMIT ?9
+    SELECT lat, lon, place FROM keys WHERE key = ? AND lat BETWEEN ? AND ? AND lon BETWEEN ? AND ?
+    ORDER BY {_SQUARED_DISTANCE} LIMIT ?
 ) AS keys JOIN places ON id = place
 """
 _CONTAINING = f"""
 SELECT {_SITE} FROM keys JOIN places ON id = place
-WHERE key = '{ANY}' AND lat BETWEEN ?2 AND ?3 AND lon BETWEEN ?4 AND ?5 AND instr(name, ?1)
-ORDER BY rank, {_SQUARED_DISTANCE} LIMIT ?9
+WHERE key = '{ANY}' AND instr(name, ?) AND lat BETWEEN ? AND ? AND lon BETWEEN ? AND ?
+ORDER BY rank, {_SQUARED_DISTANCE} LIMIT ?
 """
 _ROADS = """
 SELECT name, ref, roads.level, points FROM road_boxes JOIN roads USING (id)
@@ -41,7 +42,7 @@ WHERE north >= ? AND south <= ? AND east >= ? AND west <= ? AND road_boxes.level
 """
 _FIRST_RADIUS_M = 400
 _WHOLE_EARTH_M = 20_000_000
-_SAME_PLACE_M = 40
+_SAME_PLACE_M, _SAME_STATION_M = 40, 400
 _CORRIDORS_M = (200, 1000, 3000)
 _STRETCH_M = 2000
 
@@ -176,9 +177,9 @@ class Places:
         return next((self.path.with_name(name) for (name,) in self._rows("SELECT folder FROM tiles")), None)
 
     def _in_box(self, statement: str, text: str, box: Box, centre: Point, limit: int) -> list[Site]:
-        scaled = [round(degrees * SCALE) for degrees in (*box, *centre)]
+        *bounds, lat, lon = [round(degrees * SCALE) for degrees in (*box, *centre)]
         squeeze = math.cos(math.radians(centre[0])) ** 2
-        return list(map(Site._make, self._rows(statement, text, *scaled, squeeze, limit)))
+        return list(map(Site._make, self._rows(statement, text, *bounds, lat, lat, squeeze, lon, lon, limit)))
 
     def _rows(self, statement: str, *values: object) -> list[Any]:
         try:
@@ -195,11 +196,8 @@ def _distinct(found: Iterable[Found]) -> list[Found]:
     """Two sources can both have a place."""
     kept: list[Found] = []
     for each in found:
-        twins = (
-            other
-            for other in kept
-            if each.metres - other.metres < _SAME_PLACE_M and other.site.name == each.site.name
-        )
-        if not any(distance_m(other.site.point, each.site.point) < _SAME_PLACE_M for other in twins):
+        reach = _SAME_STATION_M if each.site.kind == STATION else _SAME_PLACE_M
+        twins = (other.site for other in kept if other.site.name == each.site.name)
+        if not any(distance_m(twin.point, each.site.point) < reach for twin in twins):
             kept.append(each)
     return kept

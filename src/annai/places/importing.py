@@ -130,8 +130,8 @@ class _Editor:
         database.execute("DELETE FROM new_keys")
         database.execute(
             "INSERT INTO sources SELECT NULL, ?, ?, ?, ?, ?, ?, ?, "
-            "min(south), max(north), min(west), max(east) FROM road_boxes WHERE id >= ?7",
-            (_name(path), digest, source.credit, places, roads, first_place, first_road),
+            "min(south), max(north), min(west), max(east) FROM road_boxes WHERE id >= ?",
+            (_name(path), digest, source.credit, places, roads, first_place, first_road, first_road),
         )
         if roads:
             tiles.keep_extract(path, self._folder / f"{digest}{tiles.EXTRACT_SUFFIX}")

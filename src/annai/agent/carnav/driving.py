@@ -7,7 +7,7 @@ from annai.agent.carnav.commands import AnnounceTurn, Arrive, ShowRoute, StopGui
 from annai.agent.carnav.state import CarReply, CarRequest, CarState, Place, Progress, plugin
 from annai.agent.plugin import Reply
 from annai.places.geometry import Point, distance_m
-from annai.places.routing import Route
+from annai.places.routing import Route, Step
 
 _ARRIVED_M = 25
 _AT_THE_PLACE_M = 50
@@ -53,8 +53,10 @@ def _reroute(request: CarRequest, position: Point) -> CarReply | None:
 def _on_route(state: CarState, destination: Place, route: Route, passed: float) -> CarReply | None:
     stops = [step for step in route.steps if step.turn == "waypoint"]
     if state.waypoints and passed >= (stop := stops[-len(state.waypoints)]).at_m - _ARRIVED_M:
-        progress = replace(state.progress, passed_m=max(round(passed), stop.at_m))
-        return _arrive(replace(state, progress=progress), state.waypoints[0])
+        reply = _arrive(
+            replace(state, progress=replace(state.progress, passed_m=stop.at_m)), state.waypoints[0]
+        )
+        return replace(reply, text=reply.text + _close_after(route, stop))
     if passed >= route.distance_m - _ARRIVED_M:
         return _arrive(state, destination)
     index = guiding.next_step(route, passed)
@@ -72,11 +74,15 @@ def _on_route(state: CarState, destination: Place, route: Route, passed: float) 
         if ahead <= soon
         else f"{wording.rough_length(round(ahead, -1))}先、{step.text}"
     )
-    after = route.steps[index + 1 : index + 2]
-    if ahead <= soon and after and after[0].turn != "start" and after[0].at_m - step.at_m <= _SOON_M:
-        text += f"続いて、{after[0].text}"
+    text += _close_after(route, step) if ahead <= soon and step.turn != "waypoint" else ""
     progress = Progress(state.progress.origin, round(passed), cue)
     return Reply(text, replace(state, progress=progress), [AnnounceTurn(step.turn, round(ahead), step.road)])
+
+
+def _close_after(route: Route, step: Step) -> str:
+    """The following turn, if it comes too soon to be announced by itself."""
+    following = route.steps[guiding.next_step(route, step.at_m)]
+    return f"続いて、{following.text}" if 0 < following.at_m - step.at_m <= _SOON_M else ""
 
 
 def _arrive(state: CarState, place: Place) -> CarReply:

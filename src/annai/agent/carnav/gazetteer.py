@@ -114,7 +114,7 @@ def _named(key: str, position: Point | None, kinds: Sequence[str] = ()) -> list[
         imported = [
             site
             for site in imported
-            if name_key(site.name) == key or _is_within(site, position, _NEIGHBOURHOOD_M)
+            if name_key(site.name).endswith(key) or _is_within(site, position, _NEIGHBOURHOOD_M)
         ]
     return _likeliest(imported, bundled, position)
 

@@ -80,7 +80,9 @@ async def answer_in(service: Service, chat: Chat, message: Message) -> Answered:
             return repeated
         if len(chat.said) == 1 and trail.is_whole:  # the first message has been edited
             held.continue_from({})
-        if trail.leads_to(chat.said) or not parent:
+        # A frontend that begins to cut its history sends as many messages as it did last time.
+        is_edit = trail.is_whole and len(chat.said) < trail.depth
+        if not parent or (trail.leads_to(chat.said) and not is_edit):
             return await _take(held, chat, message)
     return await _after(service, chat, message, parent)
 
