@@ -49,7 +49,7 @@ def test_nodes_ways_and_areas(empty, files, tmp_path, suffix):
         TABLE.replace(",", "\t").encode("utf-16"),
         gzip.compress(f"取引先一覧\n\n{TABLE}\n,,,,\n".encode("utf-8-sig")),
         "NAME;Latitude;Longitude\n高橋商会本店;35,5;139,5",
-        "name,lat,lng\n高橋商会本店,３５．５,139°30′00″E\n未定,,",
+        "name,lat,lng\n高橋商会本店,３５．５,139°30′00″E\n未定,,\n失敗,0,0\n不明,#N/A,#N/A",
         '{"name": "高橋商会本店", "lat": 35.5, "lon": 139.5}',
     ],
 )
@@ -111,6 +111,7 @@ def test_the_published_sets(empty, tmp_path):
         ("a.csv", "", "no header"),
         ("a.geojson", '{"type": "FeatureCollection", "features": [{"geometry": ', "not valid GeoJSON"),
         ("a.geojson", json.dumps({"features": [feature("Point", [15558000, 4256000], name="A")]}), "WGS 84"),
+        ("a.geojson", "", "holds no place"),
         ("a.osm", "<osm version='0.6'><node", "OpenStreetMap"),
         ("a.osm.pbf", b"\0\0\0\x0d\n\tOSMHeader\x18", "OpenStreetMap"),
     ],

@@ -43,13 +43,13 @@ WHERE north >= ? AND south <= ? AND east >= ? AND west <= ? AND road_boxes.level
 _FIRST_RADIUS_M = 400
 _WHOLE_EARTH_M = 20_000_000
 _SAME_PLACE_M, _SAME_STATION_M = 40, 400
-_CORRIDORS_M = (200, 1000, 3000)
+_CORRIDORS_M = (300, 1000, 3000)
 _STRETCH_M = 2000
 
 
 class Found(NamedTuple):
     metres: float
-    """Away, or along the line that was searched."""
+    """Away, or along the line that was searched and then off it."""
     site: Site
 
 
@@ -138,7 +138,7 @@ class Places:
             radius = min(radius * 3, farthest_m)
 
     def along(self, keys: Sequence[str], line: Line, count: int) -> list[Found]:
-        """In the order in which the line passes them, in the narrowest corridor that has any."""
+        """Nearest first, in the narrowest corridor that has any."""
         for width in _CORRIDORS_M:
             found: list[Found] = []
             for start in range(0, int(line.length_m) + 1, _STRETCH_M):
@@ -151,7 +151,7 @@ class Places:
                         or start + _STRETCH_M > line.length_m > 0 < foot.along_m
                     )
                     if foot.off_m <= width and is_beside:
-                        found.append(Found(start + foot.along_m, site))
+                        found.append(Found(start + foot.along_m + foot.off_m, site))
                 if len(found := _distinct(sorted(found))) >= count:
                     break
             if found:

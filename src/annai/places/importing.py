@@ -123,7 +123,7 @@ class _Editor:
             )
             roads += self._add_roads([each for each in batch if isinstance(each, Road)], first_road + roads)
             self._on_progress(f"Reading {path.name}", places + roads)
-        if not (places or roads) and (source.skipped or source.is_osm):
+        if not (places or roads) and not source.is_companion:
             raise DataError(path, "holds no place that has coordinates and a name or a kind; check the file")
         # In key order, the index is written once from end to end.
         database.execute("INSERT INTO keys SELECT * FROM new_keys ORDER BY key, lat, place")

@@ -65,4 +65,5 @@ class Source:
     items: Iterator[Record | Road] = field(default_factory=lambda: iter(()))
     skipped: int = 0
     """Rows that have no coordinates, or are closed."""
-    is_osm: bool = False
+    is_companion: bool = False
+    """Whether it comes with a set but holds no places, as the stations' lines do."""

@@ -10,10 +10,12 @@ from annai.places.geometry import Point
 from annai.places.kinds import kind_called
 from annai.places.records import Rank, Record, Site
 
-NAMES = ("name:ja", *NAME_COLUMNS, "施設名", "施設名称", "店名", "店舗名", "場所", "地名", "title")
+NAMES = (*NAME_COLUMNS, "name:ja", "施設名", "施設名称", "店名", "店舗名", "場所", "地名", "title")
 LATITUDES = ("lat", "latitude", "緯度")
 LONGITUDES = ("lon", "lng", "long", "longitude", "経度")
 
+_BLANKS = (None, "", "NULL", "-", "－", "N/A", "#N/A", "NA")
+_CONTROLS = re.compile(r"(?:\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\ud800-\udfff])+")
 _KINDS = ("kind", "category", "type", "種別", "種類", "分類", "カテゴリ", "カテゴリー", "業種")
 _PHONES = ("phone", "tel", "contact:phone", "電話", "電話番号")
 _ADDRESSES = ("address", "area", "住所", "所在地")
@@ -28,14 +30,16 @@ _AREA = re.compile(
 def text_of(row: dict[str, Any], columns: tuple[str, ...]) -> str:
     """The first of these that is filled in."""
     for column in columns:
-        if (value := row.get(column)) not in (None, "", "NULL") and not isinstance(value, dict | list):
-            return str(value).strip()
+        if (value := row.get(column)) not in _BLANKS and not isinstance(value, dict | list):
+            text = str(value)
+            return (text if text.isprintable() else _CONTROLS.sub(" ", text)).strip()
     return ""
 
 
 def point_of(row: dict[str, Any]) -> Point | None:
     lat, lon = text_of(row, LATITUDES), text_of(row, LONGITUDES)
-    return checked_point(_degrees(lat), _degrees(lon)) if lat or lon else None
+    point = checked_point(_degrees(lat), _degrees(lon)) if lat or lon else None
+    return None if point == (0, 0) else point  # what a geocoder leaves where it has failed
 
 
 def checked_point(lat: float, lon: float) -> Point:

@@ -76,4 +76,4 @@ def _middle(coordinates: Any) -> Point | None:
     if not (points and points[0]):
         return None
     points = points[1:] if len(points) > 1 and points[0] == points[-1] else points
-    return checked_point(fmean(point[1] for point in points), fmean(point[0] for point in points))
+    return checked_point(*(fmean(float(point[axis]) for point in points) for axis in (1, 0)))

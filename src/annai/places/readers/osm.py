@@ -40,7 +40,7 @@ _Tag = Callable[[str], str | None]
 
 
 def read_osm(path: Path) -> Source:
-    source = Source(_CREDIT, is_osm=True)
+    source = Source(_CREDIT)
     source.items = _items(path, source)
     return source
 

@@ -35,7 +35,7 @@ def read_table(path: Path) -> Source:
     if towns.TOWN_COLUMN in columns:
         return towns.read_town_table(path, rows)
     if {"station_code", "line_code"} <= columns or {"station_size", "company_code"} <= columns:
-        return Source()  # the station set's lines, which have no coordinates
+        return Source(is_companion=True)
     if columns.isdisjoint(LATITUDES) or columns.isdisjoint(LONGITUDES):
         raise DataError(path, "has no coordinates; add the columns lat and lon, or 緯度 and 経度")
     credit, read = next(

@@ -16,8 +16,10 @@ export function show(kind, ...content) {
 }
 
 export function offer(buttons, say) {
-  show("buttons", ...buttons.map(({ title, payload }) =>
-    element("button", { onclick: () => say({ text: payload ?? title }, title) }, title)));
+  show("buttons", ...buttons.map(({ title, payload = title }) => {
+    const number = /^(\d+)番目$/.exec(payload)?.[1]; // as on its pin
+    return element("button", { onclick: () => say({ text: payload }, title) }, number ? `${number}. ${title}` : title);
+  }));
 }
 
 export function showAnswer(frame, say) {

@@ -43,8 +43,9 @@ export function showPanel(state, passed, incidents) {
 }
 
 function contents(state, passed, incidents) {
-  if (state.results.length) return ["候補", state.results.map((place, index) => line(`${index + 1}. ${place.name}`))];
-  if (state.panel === "search") return [state.search.keywords.join("・"), [line("この場所のデータはありません")]];
+  if (state.panel === "search" && !state.results.length) {
+    return [state.search.keywords.join("・"), [line("この場所のデータはありません")]];
+  }
   if (state.panel === "manual") return ["話しかけ方", EXAMPLES.map(example => line(`「${example}」`))];
   if (state.panel === "traffic") {
     const none = incidents ? "渋滞の情報はありません" : "リアルタイムのデータはありません";
