@@ -144,3 +144,11 @@ def test_traffic_comes_from_a_provider(driver, car_with):
     assert car("東名は混んでる？") == "東名高速道路で事故です。"
     assert car.turn.commands[1].places[0].point == (35, 137)
     assert car("渋滞してる？") == "渋滞の情報はありません。"
+
+
+@needs_valhalla
+def test_a_stop_that_has_been_reached_is_not_announced_again(driver):
+    driver("青葉ゼンマイ博物館に行きたい", "近くのマクドナルド", "そこに寄って")
+    said = [text for _, text, _ in drive(driver, step_m=4)]
+    assert [text for text in said if "経由地" in text][-1].startswith("経由地のマクドナルドに着きました")
+    assert all(text.count("まもなく") < 2 for text in said)

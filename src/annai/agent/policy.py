@@ -98,15 +98,17 @@ class Policy:
 
     def _chosen(self, choice: Choice, understanding: Understanding) -> Decision | None:
         candidates = choice.candidates
+        index = choosing.by_position(understanding, len(candidates))
+        counted = candidates[index] if index is not None and 0 <= index < len(candidates) else None
+        is_a_number = choosing.is_only_a_number(understanding)
+        if counted and is_a_number:  # 「一番目」 is not the shop in 1丁目
+            return counted.call
         if named := choosing.by_name(understanding, candidates):
             return named.call
         if understanding.intent.name == AFFIRM and len(candidates) == 1:
             return candidates[0].call
-        if understanding.intent.name == CHOOSE or choosing.is_only_a_number(understanding):
-            index = choosing.by_position(understanding, len(candidates))
-            if index is not None and 0 <= index < len(candidates):
-                return candidates[index].call
-            return Say(phrases.ASK_AGAIN.format(question=choice.text), choice)
+        if understanding.intent.name == CHOOSE or is_a_number:
+            return counted.call if counted else Say(phrases.ASK_AGAIN.format(question=choice.text), choice)
         if choice.about and len(words := core(understanding.utterance)) == 1:
             # 「音」 settles 「大きくして」 by completing it.
             word = understanding.utterance.tokens[words[0]].word

@@ -10,7 +10,7 @@ from annai.places.geometry import Point
 
 TOWN, MUNICIPALITY, PREFECTURE = "町", "市区町村", "都道府県"
 RAILWAY = 6
-AREA_PART = re.compile("東京都|北海道|京都府|^.{2,3}?[府県]|.+?[市区町村郡](?![市町])")
+AREA_PART = re.compile("東京都|北海道|京都府|^.{2,3}?[府県]|.+?[市区町村郡](?![市区町])")
 
 
 class Rank(IntEnum):

@@ -36,6 +36,7 @@ _MANEUVER_TYPES: dict[Turn, tuple[int, ...]] = {
     "left": (14, 15),
     "slight_left": (16, 19, 21, 24),
 }
+_SIDES = {5: "右側が", 6: "左側が"}
 _TURNS = {number: turn for turn, numbers in _MANEUVER_TYPES.items() for number in numbers}
 
 
@@ -185,10 +186,14 @@ def _route_of(answer: Json, asked: Sequence[Point]) -> Route:
 def _text(maneuver: Json, turn: Turn) -> str:
     if turn == "u_turn":  # with no national boundaries in its graph, Valhalla takes traffic to keep right
         return "Uターンです。"
+    if turn in ("waypoint", "arrive"):
+        return f"{_SIDES.get(maneuver['type'], '')}{'経由地' if turn == 'waypoint' else '目的地'}です。"
     text: str = maneuver.get("verbal_transition_alert_instruction") or maneuver["instruction"]
     if turn == "start" and (road := _road(maneuver)) and "を" in text:
         text = road + text[text.rindex("を") :]
-    return text.replace("目的地", "経由地" if turn == "waypoint" else "目的地").replace("。。", "。")
+    if len(names := maneuver.get("street_names", [])) > 1:
+        text = text.replace("/".join(names), _road(maneuver))
+    return text.replace("。。", "。")
 
 
 def _road(maneuver: Json) -> str:

@@ -11,7 +11,9 @@ KANJI = re.compile("[一-鿿々]")
 
 _IGNORED = re.compile(r"[\s・･'’.,、。!?\"#@~]|(?<!\d)-|-(?!\d)")
 _JOINERS = re.compile("(?<=[一-鿿])(?:([ゖゕが])|之)(?=[一-鿿])")
-_COUNTED = re.compile("([一二三四五六七八九]?十)?([一二三四五六七八九]?)(?=丁目|条|番町)")
+_COUNTED = re.compile(
+    "(?:(?<=第)|(?=[一二三四五六七八九十]+(?:丁目|条|番町)))([一二三四五六七八九]?十)?([一二三四五六七八九]?)"
+)
 _DIGITS = "一二三四五六七八九"
 _PLAIN_KANA = str.maketrans("ぁぃぅぇぉゐゑを", "あいうえおいえお", "ーっ\u3099\u309a")
 _LONG_VOWELS = re.compile(
@@ -24,7 +26,9 @@ def name_key(name: str) -> str:
     """Width, case, kana script and punctuation aside. 霞ヶ関 is 霞が関, and 三丁目 is 3丁目."""
     key = _IGNORED.sub("", key_of(name))
     key = _JOINERS.sub(lambda found: "け" if found[1] else "の", key)
-    return _COUNTED.sub(_in_digits, key) if "丁目" in key or "条" in key or "番町" in key else key
+    return (
+        _COUNTED.sub(_in_digits, key) if "丁目" in key or "条" in key or "番町" in key or "第" in key else key
+    )
 
 
 def sound_key(reading: str) -> str:
@@ -59,7 +63,10 @@ def phone_key(number: str) -> str:
     """The digits as they are dialled in Japan."""
     written = unicodedata.normalize("NFKC", number).strip()
     digits = re.sub(r"\D", "", written)
-    return "0" + digits[2:].lstrip("0") if written.startswith("+81") else digits
+    if written.startswith("+81"):
+        return "0" + digits[2:].lstrip("0")
+    # A spreadsheet drops the leading zero.
+    return "0" + digits if len(digits) in (9, 10) and digits[0] != "0" else digits
 
 
 def _in_digits(found: re.Match[str]) -> str:

@@ -26,7 +26,7 @@ def follow(request: CarRequest) -> CarReply | None:
     if not (position and state.destination and state.destination.point):
         return None
     progress, route = state.progress, state.route
-    if route and (foot := guiding.foot_on(route, progress, position)).off_m <= _STRAYED_M:
+    if route and (foot := guiding.foot_on(route, state, position)).off_m <= _STRAYED_M:
         return _on_route(state, state.destination, route, foot.along_m)
     goal = (*state.waypoints, state.destination)[0]
     if goal.point and distance_m(position, goal.point) <= _AT_THE_PLACE_M:
@@ -89,5 +89,5 @@ def _arrive(state: CarState, place: Place) -> CarReply:
     if state.waypoints and place == state.waypoints[0]:
         text = f"経由地の{place.name}に着きました。案内を続けます。"
         return Reply(text, replace(state, waypoints=state.waypoints[1:]), [Arrive(place, is_final=False)])
-    text = f"{place.name}の近くに到着しました。案内を終了します。"
+    text = f"{place.name.removesuffix('付近')}の近くに到着しました。案内を終了します。"
     return Reply(text, guiding.without_guidance(state), [Arrive(place, is_final=True), StopGuidance()])

@@ -116,6 +116,8 @@ def _named(key: str, position: Point | None, kinds: Sequence[str] = ()) -> list[
             for site in imported
             if name_key(site.name).endswith(key) or _is_within(site, position, _NEIGHBOURHOOD_M)
         ]
+    # Of two that are the same place the first is kept: 新宿駅, and not 新線新宿駅.
+    imported.sort(key=lambda site: (not site.name.startswith(key), site.kind != PREFECTURE))
     return _likeliest(imported, bundled, position)
 
 
@@ -147,12 +149,14 @@ def _likeliest(imported: list[Site], bundled: list[Site], position: Point | None
 def _distinct(sites: Iterable[Site]) -> list[Site]:
     kept: list[Site] = []
     for site in sites:
-        if not any(abs(site.lat - other.lat) < 0.04 and _is_same(site, other) for other in kept):
+        if not any(abs(site.lat - other.lat) < 0.1 and _is_same(site, other) for other in kept):
             kept.append(site)
     return kept
 
 
 def _is_same(site: Site, other: Site) -> bool:
+    if PREFECTURE in (site.kind, other.kind):
+        return _is_within(site, other.point, _NEIGHBOURHOOD_M)
     is_alike = site.kind == other.kind and bool(site.area) == bool(other.area)
     return distance_m(site.point, other.point) < (
         _SAME_M if is_alike or site.rank == Rank.SHOP else _ROUGHLY_SAME_M

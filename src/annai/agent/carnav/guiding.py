@@ -60,8 +60,7 @@ def guide(
         progress=Progress(request.position and (request.position.lat, request.position.lon)),
     )
     route, failure = plan(request, state)
-    via = "".join(f"{each.name}を経由して、" for each in waypoints)
-    text = text or f"{via}{gazetteer.full_name(place)}を目的地にしました。"
+    text = text or f"{via(waypoints)}{gazetteer.full_name(place)}を目的地にしました。"
     if unplaced := next((each for each in (place, *waypoints) if each.point is None), None):
         whose = "" if unplaced is place else f"{unplaced.name}の"
         text += f"{whose}位置のデータがないので、地図のリンクで確かめてください。"
@@ -76,6 +75,10 @@ def guide(
     return Reply(text, replace(state, route=route), commands)
 
 
+def via(waypoints: tuple[Place, ...]) -> str:
+    return f"{'と'.join(each.name for each in waypoints)}を経由して、" if waypoints else ""
+
+
 def wants_stop(request: CarRequest) -> bool:
     """Whether the driver speaks of calling at a place, and not of going there."""
     return any(_STOP.search(each.utterance.key) for each in (request.understanding, request.opening))
@@ -84,10 +87,10 @@ def wants_stop(request: CarRequest) -> bool:
 def stop_at(request: CarRequest, place: Place) -> CarReply:
     """Call at a place on the way. With nowhere to go on to, it is the destination."""
     state = request.before or request.state
-    goal = state.replaced if place == state.destination else state.destination
-    if goal is None:
+    planned = state.replaced if place == state.destination else (*state.waypoints, state.destination)
+    if not (planned and (goal := planned[-1])):
         return guide(request, place)
-    others = [each for each in state.waypoints if each != place]
+    others = [each for each in planned[:-1] if each and each != place]
     if len(others) >= MAX_WAYPOINTS:
         return Reply(f"経由地は{MAX_WAYPOINTS}か所までです。")
     orders = [(*others[:index], place, *others[index:]) for index in range(len(others), -1, -1)]
@@ -111,19 +114,21 @@ def plan(request: CarRequest, state: CarState) -> Plan:
 
 def without_guidance(state: CarState) -> CarState:
     return replace(
-        state, destination=None, waypoints=(), route=None, progress=Progress(), replaced=None, results=()
+        state, destination=None, waypoints=(), route=None, progress=Progress(), replaced=(), results=()
     )
 
 
-def foot_on(route: Route, progress: Progress, position: Point) -> Foot:
+def foot_on(route: Route, state: CarState, position: Point) -> Foot:
     """Where the car is on the route. A route can pass a spot twice, so what lies behind does not count."""
-    return route.line.foot(position, progress.passed_m - _ROLLING_BACK_M, _GPS_ERROR_M)
+    stops = [step.at_m for step in route.steps if step.turn == "waypoint"]
+    reached = stops[: len(stops) - len(state.waypoints)]
+    return route.line.foot(position, max([state.progress.passed_m - _ROLLING_BACK_M, *reached]), _GPS_ERROR_M)
 
 
 def passed_m(request: CarRequest) -> float:
     state = request.state
     if state.route and request.position:
-        return foot_on(state.route, state.progress, request.position).along_m
+        return foot_on(state.route, state, request.position).along_m
     return state.progress.passed_m
 
 

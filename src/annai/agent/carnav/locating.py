@@ -9,7 +9,7 @@ from annai.agent.carnav.state import CarReply, CarRequest, Place
 from annai.agent.plugin import Option, Query, Reply, Slot
 from annai.corpora.addresses import address_of
 from annai.places.geometry import distance_m
-from annai.places.records import AREA_PART, TOWN, Site
+from annai.places.records import AREA_PART, PREFECTURE, TOWN, Site
 
 # One namesake is taken without asking when it is near, and the next is this many times as far.
 _FARTHER = 4
@@ -18,7 +18,7 @@ _OFFERED_NAMESAKES = 30
 _PINNED = re.compile(r"(.+)@(-?[0-8]?\d(?:\.\d+)?),(-?(?:1[0-7]|\d)?\d(?:\.\d+)?)")
 _REFERENCES = re.compile(
     "(?P<here>ここ|現在地|現在位置|今いる|いまいる|この場所)|(?P<there>そこ|その(?:近く|辺|へん|周辺|場所))"
-    "|(?P<destination>目的地|もくてきち|行き先|到着地|現地)|(?P<home>自宅|じたく|(?<![一-鿿])家)"
+    "|(?P<destination>目的地|もくてきち|行き先|到着地|現地)|(?P<home>自宅|じたく|自分の家|(?<![一-鿿])家)"
 )
 _NEARBY = re.compile("近|ちかく|周|まわり|辺|へん|そば|あたり|着いたら|^そこ[ので]")
 
@@ -115,7 +115,9 @@ def _one_of(sites: list[Site], request: CarRequest) -> Place | CarReply:
     if position:
         sites = sorted(sites, key=lambda site: distance_m(position, site.point))
         first, second = (distance_m(position, site.point) for site in sites[:2])
-        if first <= gazetteer.NEAR_M and second >= _FARTHER * first:
+        # A prefecture is meant from afar: 香川 is not just the station nearby.
+        is_rivalled = any(site.kind == PREFECTURE and site.area not in sites[0].area for site in sites[1:])
+        if first <= gazetteer.NEAR_M and second >= _FARTHER * first and not is_rivalled:
             return place_of(sites[0])
     elif len(sites) > _OFFERED_NAMESAKES:
         return Reply(

@@ -46,7 +46,7 @@ def offer(request: CarRequest, search: Search, *, nearer: bool = False) -> CarRe
         return Reply(f"現在地が分かりません。どこの近くの{what}を探しますか？", ask="place")
 
     found, opening = _look(places, keys, search, centre, request)
-    page = found[search.skipped :]
+    page = [each for each in found if place_of(each.site) not in search.offered][:PAGE]
     if not page:
         return Reply(f"ほかに{what}は見つかりません。")
     results = tuple(place_of(each.site) for each in page)
@@ -60,7 +60,7 @@ def offer(request: CarRequest, search: Search, *, nearer: bool = False) -> CarRe
     listed = "、".join(f"{place.name}が{away}" for place, away in zip(results, aways, strict=True))
     question = "そこに行きますか？" if len(page) == 1 else "何番目にしますか？"
     text = (
-        f"{opening or ('ほかには、' if search.skipped else f'{where}の{what}は、')}{listed}です。{question}"
+        f"{opening or ('ほかには、' if search.offered else f'{where}の{what}は、')}{listed}です。{question}"
     )
     options = [Option(place.name, Query("place", _CHOICE + pin(place))) for place in results]
     return Reply(
@@ -97,15 +97,16 @@ def chosen(request: CarRequest) -> CarReply | None:
     if guiding.wants_stop(request) or (state.search and state.search.along_route):
         return guiding.stop_at(request, place)
     reply = guiding.guide(request, place)
-    if reply.state and state.destination not in (None, place):
+    if reply.state and state.destination and state.destination != place:
         hint = "前の目的地へ向かう途中で寄るなら、「そこに寄って」と言ってください。"
-        return replace(reply, text=reply.text + hint, state=replace(reply.state, replaced=state.destination))
+        replaced = (*state.waypoints, state.destination)
+        return replace(reply, text=reply.text + hint, state=replace(reply.state, replaced=replaced))
     return reply
 
 
-def pointed_at(request: CarRequest) -> Place | None:
-    """The result that 「二番目に寄って」 means."""
-    results, understanding = request.state.results, request.understanding
+def pointed_at(request: CarRequest, results: tuple[Place, ...]) -> Place | None:
+    """The one that 「二番目に寄って」 means."""
+    understanding = request.understanding
     index = (
         choosing.by_position(understanding, len(results))
         if _ORDINAL.search(understanding.utterance.key)
@@ -140,7 +141,7 @@ def _look(
     places: Places, keys: list[str], search: Search, centre: Point, request: CarRequest
 ) -> tuple[list[Found], str]:
     """With the words that open the reply, where the usual ones would mislead."""
-    state, count, what = request.state, search.skipped + PAGE, "か".join(search.keywords)
+    state, count, what = request.state, len(search.offered) + PAGE, "か".join(search.keywords)
     goal = state.destination and state.destination.point
     opening = ""
     if search.along_route and goal:
@@ -151,14 +152,14 @@ def _look(
         if found := places.along(keys, line, count):
             return (
                 found,
-                "" if search.skipped else f"{'ルート沿い' if route else '目的地の方向'}の{what}は、この先、",
+                "" if search.offered else f"{'ルート沿い' if route else '目的地の方向'}の{what}は、この先、",
             )
         opening = f"途中には見つかりません。近くの{what}は、"
     elif search.line:
         if found := _roadside(places, keys, search.line, centre)[:count]:
             return found, ""
         opening = f"{search.line}沿いには見つかりません。近くの{what}は、"
-    return places.nearest(keys, centre, count, more_than=search.skipped), opening
+    return places.nearest(keys, centre, count, more_than=len(search.offered)), opening
 
 
 def _roadside(places: Places, keys: list[str], road: str, centre: Point) -> list[Found]:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from annai.agent.carnav import gazetteer, guiding, results, wording
+from annai.agent.carnav import gazetteer, guiding, results, stops, wording
 from annai.agent.carnav.commands import SetHome, StopGuidance
 from annai.agent.carnav.guiding import guide, straight_distance
 from annai.agent.carnav.locating import (
@@ -15,12 +15,21 @@ from annai.agent.carnav.locating import (
     referred,
 )
 from annai.agent.carnav.state import CarReply, CarRequest, Place, place_task, task
-from annai.agent.plugin import Position, Query, Reply
-from annai.places.geometry import distance_m
+from annai.agent.plugin import Option, Position, Query, Reply
+from annai.nlu.discourse import speaks_of_removal
+from annai.places.spelling import name_key
 
-_VIA = re.compile("を?(?:経由|通って|とおって)|[にへ](?:立ち)?(?:寄って|よって)")
+_ANOTHER_HOME = re.compile(
+    "(?:実家|[^\\W、ぁ-ゖ]*(?:友達|友人|知り合い|親戚|親|彼女|彼氏|彼|息子|娘|[兄弟姉妹母父]|[ぁ-ゖ]*(?:さん|ちゃん|くん|君))の(?:家|うち|自宅))"
+    r"(?=に|へ|まで|\W*$)"
+)
+_CALLING_HOME = re.compile("(?:家|自宅|うち)[にへを]?(?:立ち)?(?:寄[っりるろ]|経由)")
+_DROPPING = re.compile("な[いくし]|無し|ず|らん|もういい|飛ば|とば|すきっぷ|直行|まっすぐ|くりあ|削")
+_EVERY_STOP = re.compile("全部|ぜんぶ|全て|すべて|どこにも|直行|まっすぐ|両方|どっちも|どちらも")
+_HOW_TO_STOP = "寄るところは、「途中でコンビニに寄りたい」のように探せます。"
 _WHERE_TO = "どちらへ行きますか？"
 _NO_DESTINATION = "目的地は設定されていません。"
+_NO_WAYPOINTS = "経由地はありません。"
 _NO_POSITION = "現在地が分かりません。"
 
 
@@ -32,37 +41,18 @@ def set_destination(request: CarRequest) -> CarReply:
 def _to_named_place(request: CarRequest) -> CarReply:
     if chosen := results.chosen(request):
         return chosen
-    stops, named = _stops_and_goal(request)
-    place = locate(request, named)
+    journey = stops.journey(request)
+    place = locate(request, journey.goal)
     if place is None and "there" in references(request):
         return _to_mentioned(request)
     if not isinstance(place, Place):
         return place or Reply(_WHERE_TO, ask="place")
     if place.point is None and (found := results.by_name(request, place.name)):
         return found
-    if guiding.wants_stop(request) and not stops:
+    if journey.is_a_stop:
         return guiding.stop_at(request, place)
-    return guide(request, place, waypoints=stops)
-
-
-def _stops_and_goal(request: CarRequest) -> tuple[tuple[Place, ...], list[Query]]:
-    """In 「横浜駅経由で鎌倉へ」, the places to pass and the queries that name the destination."""
-    opening, named = request.opening, named_places(request)
-    places = [entity for entity in opening.entities if entity.entity in place_slot().entities]
-    passed = [str(entity.value) for entity in places if _VIA.match(opening.text, entity.end)]
-    if not passed or len(passed) == len(places):
-        return (), named
-    goal = [query for query in named if str(query.value) not in passed]
-    stops = []
-    for name in passed:
-        sites = gazetteer.find(name, request.position)
-        centre = request.position or (sites and sites[0].point)
-        stops.append(
-            place_of(min(sites, key=lambda site: distance_m(centre, site.point)))
-            if sites and centre
-            else Place(name)
-        )
-    return tuple(stops), goal
+    reply = guide(request, place, waypoints=journey.stops)
+    return replace(reply, text=reply.text + _HOW_TO_STOP) if journey.has_unnamed_stop else reply
 
 
 @place_task("go_there", slots=[place_slot()])
@@ -72,7 +62,7 @@ def go_there(request: CarRequest) -> CarReply:
 
 def _to_mentioned(request: CarRequest) -> CarReply:
     state = request.state
-    place = results.pointed_at(request) or state.mentioned
+    place = results.pointed_at(request, state.results) or state.mentioned
     if place is None:
         is_unanswered = state.panel == "search" and not state.results
         return Reply(
@@ -89,8 +79,15 @@ def go_home(request: CarRequest) -> CarReply:
     state = request.state
     if request.before and request.before.home:  # 「違う、新横浜」 names another destination, not another home
         return _to_named_place(request)
+    if another := _ANOTHER_HOME.search(request.understanding.text):
+        return _to_another_home(request, another[0])
+    if _ANOTHER_HOME.search(request.opening.text):
+        return _to_named_place(request)
     if state.home and not request.before:
-        return guide(request, state.home, "自宅へ案内します。")
+        if _CALLING_HOME.search(request.opening.text):
+            return guiding.stop_at(request, state.home)
+        passed = stops.places_called(stops.passed_names(request), request)
+        return guide(request, state.home, f"{guiding.via(passed)}自宅へ案内します。", waypoints=passed)
     # A place in the request itself (東京から帰る) is not where the driver lives; only an answer is.
     place = locate(request) if request.understanding.intent.name != "go_home" else None
     if not isinstance(place, Place):
@@ -101,6 +98,13 @@ def go_home(request: CarRequest) -> CarReply:
         f"{place.name}を自宅に登録して、案内します。",
     )
     return replace(reply, commands=[SetHome(place), *reply.commands])
+
+
+def _to_another_home(request: CarRequest, name: str) -> CarReply:
+    place = locate(request, [Query("place", name)])
+    if isinstance(place, Place) and place.point:
+        return guide(request, place)
+    return Reply(f"{name}はどこですか？住所か、近くの駅を教えてください。", ask="place")
 
 
 @place_task("set_home", label="自宅の登録", slots=[place_slot()])
@@ -131,12 +135,19 @@ def cancel_guidance(request: CarRequest) -> CarReply:
 
 @task("ask_destination")
 def ask_destination(request: CarRequest) -> CarReply:
+    return _itinerary(request)
+
+
+def _itinerary(request: CarRequest) -> CarReply:
     destination = request.state.destination
     if destination is None:
         return Reply(_NO_DESTINATION)
-    return Reply(
-        f"目的地は{gazetteer.full_name(destination)}です。", replace(request.state, mentioned=destination)
-    )
+    text = f"目的地は{gazetteer.full_name(destination)}です。"
+    if waypoints := request.state.waypoints:
+        text += f"経由地は{_listed(waypoints)}です。"
+    elif guiding.wants_stop(request):
+        text += _NO_WAYPOINTS
+    return Reply(text, replace(request.state, mentioned=destination))
 
 
 @task("ask_home")
@@ -195,16 +206,33 @@ def use_tolls(request: CarRequest) -> CarReply:
     return _changed(replace(request, state=replace(request.state, avoid_tolls=False)), "有料道路も使います。")
 
 
-@place_task("drop_waypoints")
+@place_task("drop_waypoints", slots=[place_slot()])
 def drop_waypoints(request: CarRequest) -> CarReply:
     if not (waypoints := request.state.waypoints):
-        return Reply("経由地はありません。")
-    text = request.understanding.text
-    dropped = [each for each in waypoints if each.name in text] or list(waypoints)
+        return Reply(_NO_WAYPOINTS)
+    key = request.opening.utterance.key
+    if not (speaks_of_removal(key) or _DROPPING.search(key)):
+        return _itinerary(request)
+    if not (dropped := _meant_waypoints(request)):
+        options = [Option(each.name, Query("place", each.name)) for each in waypoints]
+        return Reply(f"経由地は{_listed(waypoints)}です。どれをやめますか？", options=options)
     state = replace(request.state, waypoints=tuple(each for each in waypoints if each not in dropped))
-    return _changed(
-        replace(request, state=state), f"{'と'.join(each.name for each in dropped)}には寄りません。"
-    )
+    return _changed(replace(request, state=state), f"{_listed(dropped)}には寄りません。")
+
+
+def _meant_waypoints(request: CarRequest) -> tuple[Place, ...]:
+    waypoints, key = request.state.waypoints, request.understanding.utterance.key
+    if chosen := tuple(each for each in waypoints if each.name == request.get("place")):
+        return chosen
+    if named := tuple(each for each in waypoints if name_key(each.name).removesuffix("駅") in name_key(key)):
+        return named
+    if _EVERY_STOP.search(key) or (len(waypoints) == 1 and not named_places(request)):
+        return waypoints
+    return tuple(filter(None, [results.pointed_at(request, waypoints)]))
+
+
+def _listed(places: tuple[Place, ...]) -> str:
+    return "と".join(each.name for each in places)
 
 
 def _changed(request: CarRequest, text: str) -> CarReply:

@@ -67,7 +67,7 @@ def other_results(request: CarRequest) -> CarReply:
     if search is None:
         return Reply(_NOTHING_SEARCHED)
     return results.chosen(request) or results.offer(
-        request, replace(search, skipped=search.skipped + (len(state.results) or results.PAGE))
+        request, replace(search, offered=(*search.offered, *state.results))
     )
 
 
@@ -79,7 +79,7 @@ def nearer_results(request: CarRequest) -> CarReply:
         return Reply(_NOTHING_SEARCHED)
     if search.near and request.position:
         search = replace(search, near=None, line=None)
-    return results.chosen(request) or results.offer(request, replace(search, skipped=0), nearer=True)
+    return results.chosen(request) or results.offer(request, replace(search, offered=()), nearer=True)
 
 
 def _search(request: CarRequest, kind: SearchKind, *keywords: str) -> CarReply:

@@ -91,7 +91,9 @@ def _chain_heard_in(text: str) -> str | None:
 def _is_meant(surface: str, key: str, sites: list[Site]) -> bool:
     if is_generic(key):
         return False
-    if key.endswith(("駅", "えき")) or any(site.rank == Rank.OWN and len(key) > 2 for site in sites):
+    if any(site.rank == Rank.OWN for site in sites) and (len(key) > 2 or KANJI.match(key)):
+        return True
+    if key.endswith(("駅", "えき")):
         return len(key) > 2 or key.endswith("駅")
     return gazetteer.is_distinctive(surface) and (
         len(key) >= _SHORTEST_READING or not _HIRAGANA.match(surface)

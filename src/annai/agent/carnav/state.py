@@ -33,8 +33,8 @@ class Search:
     near: Place | None
     line: str | None = None
     along_route: bool = False
-    skipped: int = 0
-    """How many nearer results come before those on offer."""
+    offered: tuple[Place, ...] = ()
+    """The results that the driver has passed over."""
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ class CarState:
     avoid_tolls: bool = False
     route: Route | None = None
     progress: Progress = Progress()
-    replaced: Place | None = None
-    """The destination that the last search result took the place of."""
+    replaced: tuple[Place, ...] = ()
+    """The waypoints and destination that the last search result took the place of."""
 
 
 CarRequest = Request[CarState]

@@ -10,9 +10,13 @@ from annai.places.geometry import Point
 from annai.places.kinds import kind_called
 from annai.places.records import Rank, Record, Site
 
-NAMES = (*NAME_COLUMNS, "name:ja", "施設名", "施設名称", "店名", "店舗名", "場所", "地名", "title")
-LATITUDES = ("lat", "latitude", "緯度")
-LONGITUDES = ("lon", "lng", "long", "longitude", "経度")
+NAMES = (
+    *NAME_COLUMNS,
+    *("name:ja", "施設名", "施設名称", "店名", "店舗名", "顧客名", "会社名", "取引先名", "拠点名", "地点名"),
+    *("場所", "地名", "title"),
+)
+LATITUDES = ("lat", "latitude", "緯度", "緯度(度)", "y")
+LONGITUDES = ("lon", "lng", "long", "longitude", "経度", "経度(度)", "x")
 
 _BLANKS = (None, "", "NULL", "-", "－", "N/A", "#N/A", "NA")
 _CONTROLS = re.compile(r"(?:\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\ud800-\udfff])+")
@@ -38,7 +42,7 @@ def text_of(row: dict[str, Any], columns: tuple[str, ...]) -> str:
 
 def point_of(row: dict[str, Any]) -> Point | None:
     lat, lon = text_of(row, LATITUDES), text_of(row, LONGITUDES)
-    point = checked_point(_degrees(lat), _degrees(lon)) if lat or lon else None
+    point = checked_point(_degrees(lat), _degrees(lon)) if lat and lon else None
     return None if point == (0, 0) else point  # what a geocoder leaves where it has failed
 
 

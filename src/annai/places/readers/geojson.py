@@ -29,21 +29,16 @@ def read_geojson(path: Path) -> Source:
 def _records(path: Path, source: Source) -> Iterator[Record]:
     # The file's name may be the kind, or end with it: convenience, or tokyo-convenience.
     stem = plain_name(path).stem
-    by_name = next(filter(None, map(kind_called, [stem, *reversed(re.split("[-_. ]", stem))])), None)
+    by_name = list(filter(None, map(kind_called, [stem, *reversed(re.split("[-_. ]", stem))])))[:1]
     number = 0
     try:
         for number, feature in enumerate(_features(path), 1):  # noqa: B007 - names the feature of a fault
             properties = {name.lower(): value for name, value in (feature.get("properties") or {}).items()}
             kinds = kinds_of_tags(lambda key, tags=properties: text_of(tags, (key,)))  # type: ignore[misc]
             point = _middle((feature.get("geometry") or {}).get("coordinates"))
-            record = point and record_of(properties, point, kinds, Rank.SHOP)
-            if record and not record.kinds:
-                record = record_of(
-                    properties,
-                    record.site.point,
-                    [by_name] if by_name else [],
-                    Rank.SHOP if by_name else Rank.OWN,
-                )
+            record = point and record_of(properties, point, kinds or by_name, Rank.OWN)
+            if record and any(map(kind_called, record.kinds)):
+                record = record._replace(site=record.site._replace(rank=Rank.SHOP))
             if record and (record.site.name or record.kinds):
                 yield record
             else:

@@ -28,7 +28,7 @@ _MUNICIPAL_READING = re.compile("(?:し|く|ちょう|まち|むら|そん)$")
 
 
 def read_table(path: Path) -> Source:
-    rest = read_rows(path, (*NAMES, "jp_kanji", "pref", "station_code", towns.TOWN_COLUMN))
+    rest = read_rows(path, (*NAMES, "jp_kanji", "pref", "station_code", towns.TOWN_COLUMN, *LATITUDES))
     if (first := next(rest, None)) is None:
         raise DataError(path, "has no rows; list each place with its name, lat and lon")
     rows, columns = chain([first], rest), first[1].keys()
@@ -66,7 +66,7 @@ def _own(file_name: str) -> _Reader:
     def read(row: Row, point: Point) -> Record:
         record = record_of(row, point, kinds, Rank.OWN)
         if not (record.site.name or record.kinds):
-            raise InputError("the name is empty; fill it in or remove the row")
+            raise InputError("the name is empty; fill it in, under a column called name or 名称")
         return record
 
     return read
@@ -101,8 +101,11 @@ def _municipality(row: Row, point: Point) -> Record:
 
 
 def _prefecture(row: Row, point: Point) -> Record:
-    name = text_of(row, ("pref",))
-    return Record(Site(name, *point, Rank.MAJOR, PREFECTURE, name), readings=[text_of(row, ("prefkana",))])
+    name, reading = text_of(row, ("pref",)), text_of(row, ("prefkana",))
+    site = Site(name, *point, Rank.MAJOR, PREFECTURE, name)
+    return Record(
+        site, [], [re.sub("[都府県]$", "", name)], [reading, re.sub("(?:と|ふ|けん)$", "", reading)]
+    )
 
 
 def _gazetteer(row: Row, point: Point) -> Record | None:
