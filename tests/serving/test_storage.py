@@ -38,7 +38,7 @@ def test_answered_turns_survive_kills(serve, bot, store):
         assert each.result()
 
 
-def test_two_processes_take_turns_and_share_pushes(serve, bot, store):
+def test_two_processes_take_turns(serve, bot, store):
     servers = [serve("--project", bot, "--store", store) for _ in range(2)]
     with ThreadPoolExecutor(8) as pool:
         answers = pool.map(
@@ -46,17 +46,15 @@ def test_two_processes_take_turns_and_share_pushes(serve, bot, store):
         )
     assert sorted(int(text) for [text] in answers) == sorted([*range(1, 41)] * 2)
     assert servers[0].effects("a") == 40
-    with servers[0].socket() as socket:
-        socket.ask(text="/remind")
-        assert socket.receive()["replies"] == ["1"]
-        assert servers[1].say(socket.conversation, "/count") == ["2"]
 
 
-def test_a_trigger_reaches_a_socket_on_another_worker(serve, bot, redis):
+def test_a_trigger_and_a_reminder_reach_a_socket_on_another_worker(serve, bot, redis):
     first, second = (serve("--project", bot, "--store", redis.url) for _ in range(2))
     with first.socket() as socket:
         second.request("POST", f"/conversations/{socket.conversation}/trigger_intent", {"name": "thanks"})
         assert socket.receive()["replies"] == ["どういたしまして。"]
+        second.say(socket.conversation, "/remind")
+        assert ["1"] in (socket.receive()["replies"] for _ in range(2))
 
 
 def test_a_reminder_outlives_the_process(serve, bot, store, wait_for):
