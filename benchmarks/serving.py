@@ -20,7 +20,8 @@ import uvloop
 from common import DATA, megabytes, own, report
 
 SENDERS = 16
-SECONDS = 15
+SECONDS = 10
+ROUNDS = 3
 _names = count()
 
 
@@ -79,6 +80,12 @@ def load(ports, conversations, channel=over_rest):
     return uvloop.run(run())
 
 
+def in_turns(first, second, conversations):
+    """Each server's median. They take turns, so that a busy spell of the machine slows both."""
+    rounds = [[load([server.port], conversations) for server in (first, second)] for _ in range(ROUNDS)]
+    return [Load(*medians) for medians in np.median(rounds, axis=0)]
+
+
 def long_conversation(server, texts):
     """The median turn among the first and the last 500 of 20,000."""
 
@@ -103,9 +110,7 @@ def main(folder):
 
     servers.annai(*serve).kill()
     with servers.annai(*serve) as server:
-        ours, our_rules = load([server.port], conversations), load([server.port], rule_only)
-        report("annai, REST, SQLite: the recorded conversations", str(ours))
-        report("  rule-only turns", str(our_rules))
+        report("annai, REST, SQLite: the recorded conversations", str(load([server.port], conversations)))
         report(
             "  start, and memory", f"{server.seconds_to_start:.1f} s, {megabytes(server.process.pid):.0f} MB"
         )
@@ -134,9 +139,12 @@ def main(folder):
         )
         with servers.annai(*serve, "--remote-actions") as server:
             report("annai, REST, with Rasa's action server", str(load([server.port], conversations)))
-        with servers.rasa(project, folder, actions.port) as server:
-            theirs, their_rules = load([server.port], conversations), load([server.port], rule_only)
-            report("Rasa, REST, in memory: the recorded conversations", str(theirs))
+        with servers.rasa(project, folder, actions.port) as server, servers.annai(*serve) as own_server:
+            ours, theirs = in_turns(own_server, server, conversations)
+            our_rules, their_rules = in_turns(own_server, server, rule_only)
+            report("annai, REST, SQLite, in turns with Rasa", str(ours))
+            report("  rule-only turns", str(our_rules))
+            report("Rasa, REST, in memory", str(theirs))
             report("  rule-only turns", str(their_rules))
             report(
                 "  start, and memory",
