@@ -185,11 +185,11 @@ class Socket:
         return self.receive()
 
 
-def _serving(command, folder):
+def _serving(command, next_folder):
     servers = []
 
     def start(*arguments, **variables):
-        servers.append(Server(command, folder, arguments, variables))
+        servers.append(Server(command, next_folder(), arguments, variables))
         return servers[-1]
 
     yield start
@@ -201,12 +201,13 @@ def _serving(command, folder):
 @pytest.fixture
 def serve(command, tmp_path):
     """Starts a server with these arguments and environment variables. A test's servers share a store."""
-    yield from _serving(command, tmp_path)
+    yield from _serving(command, lambda: tmp_path)
 
 
 @pytest.fixture(scope="session")
 def serve_once(command, tmp_path_factory):
-    yield from _serving(command, tmp_path_factory.mktemp("servers"))
+    """Each has a store of its own, or else one would fire another's reminders."""
+    yield from _serving(command, lambda: tmp_path_factory.mktemp("server"))
 
 
 @pytest.fixture(scope="session")
@@ -215,8 +216,8 @@ def server(serve_once, bot):
 
 
 @pytest.fixture(scope="session")
-def car(serve_once, agent, tmp_path_factory):
-    return serve_once("--store", tmp_path_factory.mktemp("car") / "car.sqlite")
+def car(serve_once, agent):
+    return serve_once()
 
 
 @pytest.fixture
