@@ -2,19 +2,27 @@
 
 import re
 from collections.abc import Sequence
+from typing import TypeVar
 
 from annai.agent.conversation import Candidate
 from annai.nlu import Understanding
 from annai.nlu.discourse import CONTENT, core, correction_end
 from annai.nlu.normalize import key_of
 
+T = TypeVar("T")
+
 _FIRST = re.compile("最初|さいしょ|はじめ|初め|前者|ぜんしゃ|先頭|前の|先の|上の|一番上|とっぷ")
 _LAST = re.compile("最後|さいご|後者|こうしゃ|後の|あとの|後ろ|下の|一番下|らすと")
 _WITHDRAWAL = re.compile(r"(?:中止|ちゅうし|終了|すとっぷ|きゃんせる|取り?消し?)(?:して|で)?\W*")
 
 
-def by_position(understanding: Understanding, count: int) -> int | None:
-    """The index that 「二番目」 or 「最後の」 names. It can be out of range."""
+def by_position(understanding: Understanding, choices: Sequence[T]) -> T | None:
+    """The one that 「二番目」 or 「最後の」 names."""
+    index = _index(understanding, len(choices))
+    return choices[index] if index is not None and 0 <= index < len(choices) else None
+
+
+def _index(understanding: Understanding, count: int) -> int | None:
     key = understanding.utterance.key[correction_end(understanding.utterance) :]
     if _LAST.search(key):
         return count - 1

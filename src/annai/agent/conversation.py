@@ -58,6 +58,10 @@ class Bubble(TypedDict, total=False):
     custom: Any
 
 
+def paragraphs(bubble: Bubble) -> list[str]:
+    return bubble["text"].strip().split("\n\n") if "text" in bubble else []
+
+
 class Call(NamedTuple):
     """A task with the queries gathered for it."""
 

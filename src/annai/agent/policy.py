@@ -98,8 +98,7 @@ class Policy:
 
     def _chosen(self, choice: Choice, understanding: Understanding) -> Decision | None:
         candidates = choice.candidates
-        index = choosing.by_position(understanding, len(candidates))
-        counted = candidates[index] if index is not None and 0 <= index < len(candidates) else None
+        counted = choosing.by_position(understanding, candidates)
         is_a_number = choosing.is_only_a_number(understanding)
         if counted and is_a_number:  # 「一番目」 is not the shop in 1丁目
             return counted.call

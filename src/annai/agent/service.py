@@ -62,6 +62,11 @@ class Service:
         """A conversation to read, without waiting for a turn that is under way."""
         return Held(self, conversation, await self.store.read(conversation) or Stored(0, b"", conversation))
 
+    async def receipt(self, key: str) -> Json | None:
+        value = await self.store.receipt(key)
+        receipt: Json | None = None if value is None else orjson.loads(value)
+        return receipt
+
 
 class Held:
     def __init__(self, service: Service, name: str, stored: Stored) -> None:
@@ -86,7 +91,7 @@ class Held:
 
     async def answer(self, message: Message, key: str | None = None) -> Answer:
         scoped = key and f"{len(self.name)}:{self.name}:{key}"
-        if scoped and (receipt := await self.receipt(scoped)):
+        if scoped and (receipt := await self._service.receipt(scoped)):
             answer: Answer = receipt["answer"]
             return answer
         return await self.take(message, scoped or None)
@@ -104,9 +109,7 @@ class Held:
             channel=message.channel or self.channel,
             position=Position(lat, lon) if time.time() - when < _POSITION_LASTS_S else None,
         )
-        turn = await self.agent.respond(self.with_past(), message)
-        if turn.error:
-            _log.warning("%s", describe(turn.error, turn.intent))
+        turn = await self._respond(self.with_past(), message)
         answer = await self.save(turn, message, key, branchable=branchable)
         taken = Taken(self.name, message, turn, answer, time.perf_counter() - began)
         for observer in self._service.observers:
@@ -116,9 +119,7 @@ class Held:
     async def move(self, position: Position, when: datetime | None) -> Answer | None:
         """Tell the agent where the user is. Only what changes something is saved."""
         message = Message("", position, when, sender=self.name, is_move=True)
-        turn = await self.agent.respond(self.conversation, message)
-        if turn.error:
-            _log.warning("%s", describe(turn.error, turn.intent))
+        turn = await self._respond(self.conversation, message)
         if turn.conversation is self.conversation:
             return None
         self._locate(position)
@@ -170,11 +171,6 @@ class Held:
         self.stored, self.saved, self.conversation, self._inherited = commit.stored, saved, following, ()
         return answer
 
-    async def receipt(self, key: str) -> Json | None:
-        value = await self._store.receipt(key)
-        receipt: Json | None = None if value is None else orjson.loads(value)
-        return receipt
-
     async def keep_receipt(self, key: str, receipt: Json) -> None:
         await self._store.keep_receipt(self.name, key, encode(receipt), time.time() + self._service.expiry)
 
@@ -182,6 +178,12 @@ class Held:
         """The latest turns, or those up to `last`. Each is an `Answer` with its `events`."""
         last = last or self.stored.turns
         return list(map(orjson.loads, await self._store.records(self.name, last - count + 1, last)))
+
+    async def _respond(self, conversation: Conversation, message: Message) -> Turn:
+        turn = await self.agent.respond(conversation, message)
+        if turn.error:
+            _log.warning("%s", describe(turn.error, turn.intent))
+        return turn
 
     def _locate(self, position: Position) -> None:
         self.saved = self.saved | {"position": (*position, time.time())}

@@ -41,8 +41,8 @@ class Hub:
             self._jobs += not lasting
             try:
                 client = self.gate.admit(request, level)
-                if self.is_closing and not lasting:
-                    raise RefusalError(503, "the server is shutting down; send the message again")
+                if not lasting:
+                    self._check_open()
                 if level in (Level.CHAT, Level.ADMIN):
                     self.check_room(self._connections - 1)
                 return await handler(request, client)
@@ -68,8 +68,7 @@ class Hub:
     @contextmanager
     def working(self, client: Client) -> Iterator[None]:
         """For a message on a socket: a shutdown waits until it has been answered."""
-        if self.is_closing:
-            raise RefusalError(503, "the server is shutting down; send the message again")
+        self._check_open()
         self.gate.count(client)
         self._jobs += 1
         try:
@@ -109,6 +108,10 @@ class Hub:
         self.is_closing = True
         while self._jobs or self._tasks:
             await asyncio.sleep(0.01)
+
+    def _check_open(self) -> None:
+        if self.is_closing:
+            raise RefusalError(503, "the server is shutting down; send the message again")
 
     @web.middleware
     async def _unrouted(

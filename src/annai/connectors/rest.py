@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from aiohttp import web
 
 from annai.agent.answers import Answer
-from annai.agent.conversation import Bubble, Json, Message
+from annai.agent.conversation import Bubble, Json, Message, paragraphs
 from annai.agent.service import encode
 from annai.connectors.access import Client, Level
 from annai.connectors.hub import Hub
@@ -48,10 +48,6 @@ def rest_messages(answer: Answer, recipient: str) -> list[Json]:
     parts = [part for bubble in answer["messages"] for part in _parts(bubble)]
     parts += [{"custom": {"command": command}} for command in answer["commands"]]
     return [{"recipient_id": recipient, **part} for part in parts]
-
-
-def paragraphs(bubble: Bubble) -> list[str]:
-    return bubble["text"].strip().split("\n\n") if "text" in bubble else []
 
 
 def _parts(bubble: Bubble) -> Iterator[Json]:

@@ -8,13 +8,13 @@ import socketio
 from aiohttp import web
 
 from annai.agent.answers import Answer
-from annai.agent.conversation import Json, Message
+from annai.agent.conversation import Json, Message, paragraphs
 from annai.agent.rasa.agent import RasaAgent
 from annai.agent.rasa.settings import SocketSettings
 from annai.agent.service import encode
 from annai.connectors.access import Client, Level
 from annai.connectors.hub import Hub
-from annai.connectors.rest import paragraphs, say_ok
+from annai.connectors.rest import say_ok
 from annai.connectors.wire import MAX_FRAME_BYTES, RefusalError, checked_id, decode, metadata_of, position_in
 from annai.errors import InputError
 

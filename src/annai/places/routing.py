@@ -63,6 +63,10 @@ class Route:
     def line(self) -> Line:
         return _line(self.shape)
 
+    @property
+    def stops(self) -> list[Step]:
+        return [step for step in self.steps if step.turn == "waypoint"]
+
 
 class RouteError(AnnaiError):
     """The router cannot be asked, or has given no usable answer."""

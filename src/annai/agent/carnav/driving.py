@@ -51,8 +51,7 @@ def _reroute(request: CarRequest, position: Point) -> CarReply | None:
 
 
 def _on_route(state: CarState, destination: Place, route: Route, passed: float) -> CarReply | None:
-    stops = [step for step in route.steps if step.turn == "waypoint"]
-    if state.waypoints and passed >= (stop := stops[-len(state.waypoints)]).at_m - _ARRIVED_M:
+    if state.waypoints and passed >= (stop := route.stops[-len(state.waypoints)]).at_m - _ARRIVED_M:
         reply = _arrive(
             replace(state, progress=replace(state.progress, passed_m=stop.at_m)), state.waypoints[0]
         )

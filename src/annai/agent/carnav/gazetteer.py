@@ -7,7 +7,7 @@ from annai.agent.carnav import starter
 from annai.agent.carnav.state import Place
 from annai.nlu.morphemes import morphemes
 from annai.nlu.normalize import normalize
-from annai.places.database import open_places
+from annai.places.database import Places, open_places
 from annai.places.geometry import Point, distance_m
 from annai.places.keys import KIND, PHONE, SOUND
 from annai.places.kinds import STATION
@@ -66,25 +66,25 @@ def by_phone(number: str) -> list[Site]:
 def full_name(place: Place) -> str:
     """The name, with its prefecture if it has a namesake."""
     namesakes = _named(name_key(place.name), None) if place.lat is not None else []
-    prefectures = {site.point: "".join(AREA_PART.findall(site.area)[:1]) for site in namesakes}
+    prefectures = {site.point: prefecture_in(site.area) for site in namesakes}
     own = prefectures.get(place.point or (0, 0))
     return f"{own}の{place.name}" if own and len(set(prefectures.values())) > 1 else place.name
 
 
+def prefecture_in(area: str) -> str:
+    return "".join(AREA_PART.findall(area)[:1])
+
+
 def area_of(site: Site) -> str:
     """Its prefecture and municipality, or else those of the town that is nearest."""
-    places = None if site.area else open_places()
-    towns = places.nearest([KIND + TOWN], site.point, 1, _NEIGHBOURHOOD_M) if places else []
-    return towns[0].site.area if towns else site.area
+    town = None if site.area else town_at(site.point, _NEIGHBOURHOOD_M)
+    return (town or site).area
 
 
-def town_at(position: Point) -> Site | None:
+def town_at(position: Point, within_m: float = 2000) -> Site | None:
     places = open_places()
-    return (
-        next((each.site for each in places.nearest([KIND + TOWN], position, 1, 2000)), None)
-        if places
-        else None
-    )
+    towns = places.nearest([KIND + TOWN], position, 1, within_m) if places else []
+    return towns[0].site if towns else None
 
 
 def landmark_near(position: Point) -> Site:
@@ -102,10 +102,15 @@ def is_distinctive(name: str) -> bool:
     return is_compound or any(word.kind in ("固有名詞", "地名") or not word.known for word in words)
 
 
-def _named(key: str, position: Point | None, kinds: Sequence[str] = ()) -> list[Site]:
-    places = open_places()
+def _imported_and_bundled(
+    places: Places | None, key: str, kinds: Sequence[str]
+) -> tuple[list[Site], list[Site]]:
     imported = [site for site in places.named(key) if not kinds or site.kind in kinds] if places else []
-    bundled = [] if kinds else starter.named(key)
+    return imported, [] if kinds else starter.named(key)
+
+
+def _named(key: str, position: Point | None, kinds: Sequence[str] = ()) -> list[Site]:
+    imported, bundled = _imported_and_bundled(open_places(), key, kinds)
     if not imported:
         return bundled
     is_famous = bundled or any(site.rank == Rank.MAJOR and site.name == key for site in imported)
@@ -169,8 +174,7 @@ def _qualified(key: str, position: Point | None, kinds: Sequence[str] = ()) -> l
     places = open_places()
     for split in range(2, len(key)):
         name, qualifier = key[split:], key[:split].removesuffix("の")
-        imported = [site for site in places.named(name) if not kinds or site.kind in kinds] if places else []
-        bundled = [] if kinds else starter.named(name)
+        imported, bundled = _imported_and_bundled(places, name, kinds)
         if not (imported or bundled):
             continue
         inside = [[site for site in sites if _lies_in(site, qualifier)] for sites in (imported, bundled)]

@@ -11,7 +11,7 @@ from annai.agent.carnav import gazetteer, links, wording
 from annai.agent.carnav.commands import ShowRoute, StartGuidance
 from annai.agent.carnav.state import CarReply, CarRequest, CarState, Place, Progress
 from annai.agent.plugin import Command, Position, Reply
-from annai.places.geometry import Foot, Point, distance_m
+from annai.places.geometry import Foot, Line, Point, distance_m
 from annai.places.routing import NoPathError, OffRoadError, Route, RouteError, Router, default_router
 
 MAX_WAYPOINTS = 8
@@ -75,8 +75,12 @@ def guide(
     return Reply(text, replace(state, route=route), commands)
 
 
+def listed(places: tuple[Place, ...]) -> str:
+    return "と".join(each.name for each in places)
+
+
 def via(waypoints: tuple[Place, ...]) -> str:
-    return f"{'と'.join(each.name for each in waypoints)}を経由して、" if waypoints else ""
+    return f"{listed(waypoints)}を経由して、" if waypoints else ""
 
 
 def wants_stop(request: CarRequest) -> bool:
@@ -120,7 +124,7 @@ def without_guidance(state: CarState) -> CarState:
 
 def foot_on(route: Route, state: CarState, position: Point) -> Foot:
     """Where the car is on the route. A route can pass a spot twice, so what lies behind does not count."""
-    stops = [step.at_m for step in route.steps if step.turn == "waypoint"]
+    stops = [stop.at_m for stop in route.stops]
     reached = stops[: len(stops) - len(state.waypoints)]
     return route.line.foot(position, max([state.progress.passed_m - _ROLLING_BACK_M, *reached]), _GPS_ERROR_M)
 
@@ -130,6 +134,10 @@ def passed_m(request: CarRequest) -> float:
     if state.route and request.position:
         return foot_on(state.route, state, request.position).along_m
     return state.progress.passed_m
+
+
+def rest_of(route: Route, request: CarRequest) -> Line:
+    return route.line.between(passed_m(request), route.distance_m)
 
 
 def next_step(route: Route, passed: float) -> int:

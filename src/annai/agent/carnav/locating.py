@@ -9,7 +9,7 @@ from annai.agent.carnav.state import CarReply, CarRequest, Place
 from annai.agent.plugin import Option, Query, Reply, Slot
 from annai.corpora.addresses import address_of
 from annai.places.geometry import distance_m
-from annai.places.records import AREA_PART, PREFECTURE, TOWN, Site
+from annai.places.records import PREFECTURE, TOWN, Site
 
 # One namesake is taken without asking when it is near, and the next is this many times as far.
 _FARTHER = 4
@@ -142,7 +142,7 @@ def _one_of(sites: list[Site], request: CarRequest) -> Place | CarReply:
 def _labels(sites: list[Site], request: CarRequest) -> list[str]:
     """Each name with as little as tells it from the others."""
     areas = list(map(gazetteer.area_of, sites))
-    prefectures = ["".join(AREA_PART.findall(area)[:1]) for area in areas]
+    prefectures = list(map(gazetteer.prefecture_in, areas))
     wheres = prefectures if len(set(prefectures)) == len(sites) else areas
     labels = [
         f"{where}の{site.name}" if where and not where.endswith(site.name) else where or site.name

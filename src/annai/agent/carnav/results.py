@@ -107,12 +107,8 @@ def chosen(request: CarRequest) -> CarReply | None:
 def pointed_at(request: CarRequest, results: tuple[Place, ...]) -> Place | None:
     """The one that 「二番目に寄って」 means."""
     understanding = request.understanding
-    index = (
-        choosing.by_position(understanding, len(results))
-        if _ORDINAL.search(understanding.utterance.key)
-        else None
-    )
-    return results[index] if index is not None and 0 <= index < len(results) else None
+    is_counting = _ORDINAL.search(understanding.utterance.key)
+    return choosing.by_position(understanding, results) if is_counting else None
 
 
 def _keys(places: Places | None, keywords: tuple[str, ...]) -> tuple[list[str], tuple[str, ...]]:
@@ -146,9 +142,7 @@ def _look(
     opening = ""
     if search.along_route and goal:
         route = state.route
-        line = (
-            route.line.between(guiding.passed_m(request), route.distance_m) if route else Line([centre, goal])
-        )
+        line = guiding.rest_of(route, request) if route else Line([centre, goal])
         if found := places.along(keys, line, count):
             return (
                 found,

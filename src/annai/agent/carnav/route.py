@@ -144,7 +144,7 @@ def _itinerary(request: CarRequest) -> CarReply:
         return Reply(_NO_DESTINATION)
     text = f"目的地は{gazetteer.full_name(destination)}です。"
     if waypoints := request.state.waypoints:
-        text += f"経由地は{_listed(waypoints)}です。"
+        text += f"経由地は{guiding.listed(waypoints)}です。"
     elif guiding.wants_stop(request):
         text += _NO_WAYPOINTS
     return Reply(text, replace(request.state, mentioned=destination))
@@ -215,9 +215,9 @@ def drop_waypoints(request: CarRequest) -> CarReply:
         return _itinerary(request)
     if not (dropped := _meant_waypoints(request)):
         options = [Option(each.name, Query("place", each.name)) for each in waypoints]
-        return Reply(f"経由地は{_listed(waypoints)}です。どれをやめますか？", options=options)
+        return Reply(f"経由地は{guiding.listed(waypoints)}です。どれをやめますか？", options=options)
     state = replace(request.state, waypoints=tuple(each for each in waypoints if each not in dropped))
-    return _changed(replace(request, state=state), f"{_listed(dropped)}には寄りません。")
+    return _changed(replace(request, state=state), f"{guiding.listed(dropped)}には寄りません。")
 
 
 def _meant_waypoints(request: CarRequest) -> tuple[Place, ...]:
@@ -229,10 +229,6 @@ def _meant_waypoints(request: CarRequest) -> tuple[Place, ...]:
     if _EVERY_STOP.search(key) or (len(waypoints) == 1 and not named_places(request)):
         return waypoints
     return tuple(filter(None, [results.pointed_at(request, waypoints)]))
-
-
-def _listed(places: tuple[Place, ...]) -> str:
-    return "と".join(each.name for each in places)
 
 
 def _changed(request: CarRequest, text: str) -> CarReply:

@@ -39,11 +39,7 @@ def traffic_info(request: CarRequest) -> CarReply:
     if provider is None or not (centre or line):
         text = f"{subject}リアルタイムの渋滞のデータは持っていません。地図のリンクで確かめてください。"
         return Reply(text, state, [command])
-    ahead = (
-        route.line.between(guiding.passed_m(request), route.distance_m).points.tolist()
-        if route and not subject
-        else []
-    )
+    ahead = guiding.rest_of(route, request).points.tolist() if route and not subject else []
     incidents = provider.incidents(
         near=centre and Position(*centre), road=line, route=[Position(*each) for each in ahead]
     )

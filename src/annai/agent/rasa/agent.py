@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from annai.agent.base import BaseAgent
-from annai.agent.conversation import Call, Conversation, Json, Message, Reminder, Turn
+from annai.agent.conversation import Call, Conversation, Json, Message, Reminder, Turn, paragraphs
 from annai.agent.guard import line_up
 from annai.agent.plugin import Query
 from annai.agent.rasa import DOMAIN_NAMES, Actions, data_files, events
@@ -113,14 +113,7 @@ class RasaAgent(BaseAgent):
             ),
             "",
             "",
-            tuple(
-                [
-                    part
-                    for bubble in bubbles
-                    if "text" in bubble
-                    for part in bubble["text"].strip().split("\n\n")
-                ]
-            ),
+            tuple([part for bubble in bubbles for part in paragraphs(bubble)]),
             error=next(iter(session.errors), None),
             bubbles=bubbles,
             events=tracker.events,

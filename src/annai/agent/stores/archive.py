@@ -22,10 +22,6 @@ class Archive:
         self._locks: dict[str, asyncio.Lock] = {}
         self._waiting: Counter[str] = Counter()
 
-    @property
-    def is_idle(self) -> bool:
-        return not self._locks
-
     @asynccontextmanager
     async def locked(self, conversation: str) -> AsyncIterator[Stored | None]:
         if self._waiting[conversation] >= MAX_WAITING:

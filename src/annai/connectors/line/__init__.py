@@ -70,7 +70,7 @@ class LineChannel:
         name = f"{_PREFIX}{room}:{user or ''}" if room else f"{_PREFIX}{user}"
         sent_key = f"{name}:sent:{event.webhook_event_id}"
         async with self._hub.service.hold(name, user) as held:
-            if await held.receipt(sent_key):
+            if await self._hub.service.receipt(sent_key):
                 return
             answer = await _answer(held, event)
             if answer is None:

@@ -61,20 +61,22 @@ class _Trail(NamedTuple):
 
 
 async def answer_in(service: Service, chat: Chat, message: Message) -> Answered:
-    parent = await _receipt(service, chat.key(-1)) if len(chat.said) > 1 else None
+    parent = await service.receipt(chat.key(-1)) if len(chat.said) > 1 else None
     if not chat.id:
         if parent:
             return await _after(service, chat, message, parent)
         # A chat that reopens is named after the receipt that it replaces, so two copies agree on its name.
-        earlier = await _receipt(service, chat.key())
+        earlier = await service.receipt(chat.key())
         async with service.hold(
             f"chat:{_digest(chat.key(), earlier and earlier['conversation'])}", chat.user
         ) as held:
-            return await _repeated(held, chat, time.time() - REOPENING_S) or await _take(held, chat, message)
+            return await _repeated(service, chat, time.time() - REOPENING_S) or await _take(
+                held, chat, message
+            )
 
-    branch = await _receipt(service, chat.key(0))
+    branch = await service.receipt(chat.key(0))
     async with service.hold(branch["conversation"] if branch else f"chat:{chat.key(0)}", chat.user) as held:
-        trail, repeated = _Trail.of(held), await _repeated(held, chat, 0)
+        trail, repeated = _Trail.of(held), await _repeated(service, chat, 0)
         # The end of a history can recur, so there only the latest turn can be regenerated.
         if repeated and (trail.is_whole or repeated[1]["turn"] == held.stored.turns):
             return repeated
@@ -90,14 +92,14 @@ async def answer_in(service: Service, chat: Chat, message: Message) -> Answered:
 async def _after(service: Service, chat: Chat, message: Message, parent: Json) -> Answered:
     since, turn = parent["answer"]["time"], parent["answer"]["turn"]
     async with service.hold(parent["conversation"]) as held:
-        if repeated := await _repeated(held, chat, since):
+        if repeated := await _repeated(service, chat, since):
             return repeated
         if held.stored.turns == turn:
             return await _take(held, chat, message)
         events = [event for record in await held.records(TURNS_SHOWN, turn) for event in record["events"]]
     async with service.hold(f"chat:{_digest(chat.key(), parent['conversation'])}", chat.user) as held:
         held.continue_from(parent["saved"] | {"reminders": []}, events[-_EVENTS_INHERITED:])
-        return await _repeated(held, chat, since) or await _take(held, chat, message, parent)
+        return await _repeated(service, chat, since) or await _take(held, chat, message, parent)
 
 
 async def _take(held: Held, chat: Chat, message: Message, parent: Json | None = None) -> Answered:
@@ -116,20 +118,14 @@ async def _take(held: Held, chat: Chat, message: Message, parent: Json | None = 
     return held.name, answer
 
 
-async def _repeated(held: Held, chat: Chat, since: float) -> Answered | None:
+async def _repeated(service: Service, chat: Chat, since: float) -> Answered | None:
     """The answer that this transcript has had, unless that was in an earlier chat."""
-    receipt = await held.receipt(chat.key())
+    receipt = await service.receipt(chat.key())
     return (
         (receipt["conversation"], receipt["answer"])
         if receipt and receipt["answer"]["time"] >= since
         else None
     )
-
-
-async def _receipt(service: Service, key: str) -> Json | None:
-    value = await service.store.receipt(key)
-    receipt: Json | None = None if value is None else orjson.loads(value)
-    return receipt
 
 
 def _digest(*parts: object) -> str:

@@ -61,12 +61,14 @@ def area_in(address: str) -> str:
     return found[1] if found else ""
 
 
-def record_of(row: dict[str, Any], point: Point, kinds: list[str], rank: Rank) -> Record:
+def record_of(row: dict[str, Any], point: Point, kinds: list[str]) -> Record:
     """A kind that annai has no word for can still be searched by its own."""
     if label := text_of(row, _KINDS):
         kinds = [kind_called(label) or label, *kinds]
     address = text_of(row, _ADDRESSES)
-    site = Site(text_of(row, NAMES), *point, rank, kinds[0] if kinds else "", address and area_in(address))
+    site = Site(
+        text_of(row, NAMES), *point, Rank.OWN, kinds[0] if kinds else "", address and area_in(address)
+    )
     listed = [text_of(row, columns) for columns in (VARIANTS_COLUMNS, READING_COLUMNS, _PHONES)]
     aliases, readings, phones = (re.split("[|;、]", each) if each else [] for each in listed)
     return Record(site, kinds, aliases, readings, phones, text_of(row, ("brand",)))

@@ -36,7 +36,7 @@ def _records(path: Path, source: Source) -> Iterator[Record]:
             properties = {name.lower(): value for name, value in (feature.get("properties") or {}).items()}
             kinds = kinds_of_tags(lambda key, tags=properties: text_of(tags, (key,)))  # type: ignore[misc]
             point = _middle((feature.get("geometry") or {}).get("coordinates"))
-            record = point and record_of(properties, point, kinds or by_name, Rank.OWN)
+            record = point and record_of(properties, point, kinds or by_name)
             if record and any(map(kind_called, record.kinds)):
                 record = record._replace(site=record.site._replace(rank=Rank.SHOP))
             if record and (record.site.name or record.kinds):

@@ -64,7 +64,7 @@ def _own(file_name: str) -> _Reader:
     kinds = list(filter(None, [kind_called(file_name)]))
 
     def read(row: Row, point: Point) -> Record:
-        record = record_of(row, point, kinds, Rank.OWN)
+        record = record_of(row, point, kinds)
         if not (record.site.name or record.kinds):
             raise InputError("the name is empty; fill it in, under a column called name or 名称")
         return record
