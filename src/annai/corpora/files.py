@@ -18,7 +18,7 @@ MAX_DOCUMENT_LENGTH = 64_000_000
 
 _MAX_EXPANSION = 500
 _HARMLESS_BYTES = 8_000_000
-_BLOCK_BYTES = 1 << 16
+BLOCK_BYTES = 1 << 16
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp"]
 # A sample must not end inside a character: it ends at a UTF-16 mark, or at a byte that is always ASCII.
@@ -62,12 +62,12 @@ def read_blocks(path: Path) -> Iterator[bytes]:
     try:
         with path.open("rb") as file:
             if not file.peek().startswith(_GZIP_SIGNATURE):
-                yield from iter(lambda: file.read(_BLOCK_BYTES), b"")
+                yield from iter(lambda: file.read(BLOCK_BYTES), b"")
                 return
             import gzip
 
             with gzip.open(file) as unpacked:
-                while block := unpacked.read(_BLOCK_BYTES):
+                while block := unpacked.read(BLOCK_BYTES):
                     if file.seekable():
                         check_expansion(path, file.tell(), unpacked.tell())
                     yield block
@@ -88,7 +88,7 @@ def decode(path: Path, blocks: Iterator[bytes]) -> Iterator[str]:
     else:
         return
     head = b"".join([block, *islice(blocks, 1)])
-    sample = next(_WHOLE_CHARACTERS.finditer(head))[0] if len(head) > _BLOCK_BYTES else head
+    sample = next(_WHOLE_CHARACTERS.finditer(head))[0] if len(head) > BLOCK_BYTES else head
     encoding = encoding_of(sample) or "utf_8"
     decoder = codecs.getincrementaldecoder("utf_8_sig" if encoding == "utf_8" else encoding)()
     try:

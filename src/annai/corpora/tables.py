@@ -17,7 +17,7 @@ _Records = Iterator[tuple[int, list[str]]]
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
-_ZIP_SIGNATURE = b"PK\x03\x04"
+ZIP_SIGNATURE = b"PK\x03\x04"
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _SEPARATORS = "\t,;|，"
 _MAX_HEADER_LINE = 100
@@ -36,7 +36,7 @@ def read_rows(path: Path, key: str | tuple[str, ...], *, trim: bool = True) -> R
     blocks = chain([head], blocks)
     if head.startswith(_OLE_SIGNATURE):
         raise DataError(path, "is an old or password-protected workbook; save it as plain xlsx or CSV")
-    if head.startswith(_ZIP_SIGNATURE):
+    if head.startswith(ZIP_SIGNATURE):
         return _workbook_rows(path, blocks, keys, trim)
     pieces = decode(path, blocks)
     start = next(pieces, "")
