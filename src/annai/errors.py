@@ -50,6 +50,10 @@ class StoreError(AnnaiError):
     """A conversation store that cannot be opened, read or written."""
 
 
+class FeedError(AnnaiError):
+    """A live source of posts that fails in a way that trying again will not mend."""
+
+
 class BusyError(AnnaiError):
     """More messages than the stated limits allow. Sending again later may work."""
 

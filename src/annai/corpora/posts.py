@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from annai.corpora.feed_entries import feed_rows, is_feed
 from annai.corpora.files import read_blocks
 from annai.corpora.tables import Rows, cell, read_rows
-from annai.corpora.times import time_of, zone_named
+from annai.corpora.times import ROUNDED_NUMBER, time_of, zone_named
 from annai.corpora.x_archive import archive_parts, is_archive
 from annai.errors import DataError, InputError
 
@@ -28,8 +28,6 @@ _TIME_COLUMNS = (
 _ID_COLUMNS = ("id_str", "id", "post_id", "tweet_id", "投稿id")
 _NOTHING = frozenset(["", "nat", "nan", "null", "none", "na", "n/a", "#n/a", "-"])
 _CLOCK = re.compile(r"(?:午[前後] ?)?\d\d?[:：時]")
-# Distinct ids fall together once a spreadsheet has rounded them.
-_ROUNDED_MARKS = ("E+", "e+")
 
 
 class Post(NamedTuple):
@@ -109,7 +107,9 @@ def _written_time(row: dict[str, Any]) -> str:
 
 
 def _id(row: dict[str, Any]) -> str:
+    """Empty where a spreadsheet has rounded it, since distinct ids then fall together."""
     value = cell(row, _ID_COLUMNS)
     written = "" if value is None else str(value)
-    is_rounded = written[-4:-2] in _ROUNDED_MARKS
-    return "" if is_rounded or written.lower() in _NOTHING else written
+    return (
+        "" if written.lower() in _NOTHING or ROUNDED_NUMBER.fullmatch(written) else written.removesuffix(".0")
+    )

@@ -35,21 +35,22 @@ _REWRITES = [
         (r"午後 ?([\d:]+)", r"\1 PM"),
     ]
 ]
-_ZONES = {"JST": 9 * 3600}
+_COMMON_ZONES = {"UTC": UTC, "JST": timezone(timedelta(hours=9))}
 _ANY_DAY = datetime(2000, 1, 1)
 _ANOTHER_DAY = datetime(2004, 3, 3)
 
 # The spellings that come by the million, and for which dateutil is too slow.
 _NUMBER = re.compile(r"\d+(?:\.\d*)?")
 _YEAR_FIRST = re.compile(
-    r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?:[日 ]+([0-2]?\d)[:時]([0-5]?\d)(?:[:分]([0-5]?\d)秒?|分)?|日)?"
+    r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?: ?\([月火水木金土日]\))?"
+    r"(?: *(?<!\d)([0-2]?\d)[:時]([0-5]?\d)(?:[:分]([0-5]?\d)(\.\d+)?秒?|分)?(?: (UTC|JST))?)?"
 )
 _MAIL_OR_TWITTER = re.compile(
     r"\w{3}, \d\d? \w{3} \d{4} [\d:]{5,8} (?:[-+]\d{4}|GMT|[ECMP][SD]T)"
     r"|\w{3} \w{3} \d\d [\d:]{8} [-+]\d{4} \d{4}"
 )
 
-_ROUNDED = re.compile(r"[\d.]+[eE]\+\d+")
+ROUNDED_NUMBER = re.compile(r"[\d.]+[eE]\+\d+")
 _SHORT_YEAR_EITHER_END = re.compile(r"\d\d[-/.年](?:0?\d|1[0-2])[-/.月](?:[0-2]?\d|3[01])(?!\d)")
 # dateutil takes GMT+9 to be west of Greenwich, and JavaScript appends the zone's name in brackets.
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([-+][\d:]+)(?: \(.*\))?")
@@ -59,13 +60,13 @@ _OFFSET = re.compile(r"(?:GMT|UTC)?([-+])([01]?\d)(?::?([0-5]\d))?")
 def zone_named(name: str) -> tzinfo:
     """A zone from its IANA name, from JST, or from an offset such as +09:00."""
     spelled = name.strip().upper()
-    if spelled in _ZONES:
-        return timezone(timedelta(seconds=_ZONES[spelled]))
+    if spelled in _COMMON_ZONES:
+        return _COMMON_ZONES[spelled]
     if offset := _OFFSET.fullmatch(spelled):
         sign, hours, minutes = offset.groups("0")
         return timezone(timedelta(hours=int(sign + hours), minutes=int(sign + minutes)))
     try:
-        return ZoneInfo("UTC" if spelled == "UTC" else name.strip())
+        return ZoneInfo(name.strip())
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise InputError(
             f"there is no time zone called {name!r}; give a name such as Asia/Tokyo or UTC, or +09:00"
@@ -92,7 +93,7 @@ def loose_time(text: str) -> datetime:
         return parser.parse(text)
     with suppress(ValueError):
         return _from_number(float(text))
-    return parser.parse(_plain_words(text), default=_ANY_DAY, tzinfos=_ZONES)
+    return parser.parse(_plain_words(text), default=_ANY_DAY, tzinfos=_COMMON_ZONES)
 
 
 def unreadable_time(text: str) -> InputError:
@@ -108,9 +109,10 @@ def _iso_time(text: str) -> datetime | None:
 
 def _dated_time(text: str) -> datetime:
     if parts := _YEAR_FIRST.fullmatch(text):
-        year, month, day, hour, minute, second = map(int, parts.groups("0"))
+        year, month, day, hour, minute, second, fraction, _ = parts.groups("0")
+        midnight = datetime(int(year), int(month), int(day), 0, 0, 0, 0, _COMMON_ZONES.get(parts[8]))
         # Japanese timetables run on past midnight: 25:30.
-        return datetime(year, month, day) + timedelta(0, hour * 3600 + minute * 60 + second)
+        return midnight + timedelta(0, int(hour) * 3600 + int(minute) * 60 + int(second) + float(fraction))
     if _NUMBER.fullmatch(text) and not _COMPACT.fullmatch(text):
         number = float(text)
         if number < _EARLIEST_SECONDS and int(number) not in _EXCEL_DAYS:
@@ -123,7 +125,7 @@ def _dated_time(text: str) -> datetime:
 
 @lru_cache(maxsize=4096)
 def _dated_words(text: str) -> datetime:
-    if _ROUNDED.fullmatch(text):
+    if ROUNDED_NUMBER.fullmatch(text):
         raise InputError(f"the time {text!r} has lost digits; export the column as text or as dates")
     if _SHORT_YEAR_EITHER_END.match(text):
         raise InputError(f"the time {text!r} could start or end with its year; write the year in full, first")
@@ -135,17 +137,17 @@ def _dated_words(text: str) -> datetime:
 
 
 def _known_offset(name: str | None, offset: int | None) -> timezone | None:
-    if offset is None and name:
-        if name not in _ZONES:
-            raise InputError(f"the time zone {name!r} is not clear; write it as an offset, such as +09:00")
-        offset = _ZONES[name]
-    return None if offset is None else timezone(timedelta(seconds=offset))
+    if offset is not None:
+        return timezone(timedelta(seconds=offset))
+    if name and name not in _COMMON_ZONES:
+        raise InputError(f"the time zone {name!r} is not clear; write it as an offset, such as +09:00")
+    return _COMMON_ZONES[name] if name else None
 
 
 def _from_number(number: float) -> datetime:
     """A spreadsheet's count of days, or Unix time in seconds or any finer unit."""
     if int(number) in _EXCEL_DAYS:
-        return _EXCEL_EPOCH + timedelta(number)
+        return _EXCEL_EPOCH + timedelta(0, round(number * 86_400, 3))
     while number > _LATEST_SECONDS:
         number /= 1000
     return _UNIX_EPOCH + timedelta(0, number)
