@@ -1,8 +1,9 @@
 """Where annai keeps its data, and how it writes without leaving half a result."""
 
+import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -40,3 +41,18 @@ def private_file(target: Path) -> Iterator[Path]:
         raise DataError(
             target, f"cannot be written ({error.strerror or error}); choose another place"
         ) from error
+
+
+def write_json_lines(target: Path, rows: Iterable[Mapping[str, object]]) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    # A lone surrogate can only be written as an escape.
+    with (
+        private_file(target) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file,
+    ):
+        file.writelines(f"{one_line(encode(row))}\n" for row in rows)
+
+
+def one_line(json_text: str) -> str:
+    """Python's splitlines, among others, takes these characters for the end of a line."""
+    return json_text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")

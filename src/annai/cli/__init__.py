@@ -14,6 +14,7 @@ from annai.cli.places import places
 from annai.cli.replay import replay
 from annai.cli.serve import serve
 from annai.cli.streams import complain
+from annai.cli.topics import topics
 from annai.cli.train import lookups, train
 from annai.errors import AnnaiError
 
@@ -32,6 +33,7 @@ app.command()(evaluate)
 app.command()(lookups)
 app.command()(replay)
 app.command()(learn)
+app.add_typer(topics, name="topics")
 app.add_typer(places, name="places")
 app.add_typer(conversations, name="conversations")
 

@@ -1,20 +1,17 @@
 """`annai places`."""
 
 import sys
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from annai.cli.streams import write, write_json
+from annai.cli.streams import progress, write, write_json
 from annai.errors import InputError
 
 places = typer.Typer(help="Give the car agent places and roads.", no_args_is_help=True)
 Routing = Annotated[bool, typer.Option(help="Build Valhalla's road graph, which takes minutes for a region.")]
-
-_PROGRESS_EVERY_S = 2
 
 
 @places.command("import")
@@ -48,7 +45,7 @@ def fetch(
     from annai.places import fetching
 
     urls = [*fetching.NATIONAL, *map(fetching.region_url, regions or ())]
-    _import(fetching.fetch(urls, mirror=mirror, on_progress=_progress()), routing)
+    _import(fetching.fetch(urls, mirror=mirror, on_progress=progress()), routing)
 
 
 @places.command("list")
@@ -71,14 +68,14 @@ def remove(
     """Take out the places that came from these files."""
     from annai.places.importing import remove_places
 
-    remove_places(files, on_progress=_progress())
+    remove_places(files, on_progress=progress())
 
 
 def _import(files: Sequence[Path], routing: bool) -> None:
     from annai.places import tiles
     from annai.places.importing import import_places
 
-    imported = import_places(files, routing=routing, on_progress=_progress())
+    imported = import_places(files, routing=routing, on_progress=progress())
     for path, count, roads, skipped, credit in imported:
         parts = [
             f"{count:,} places",
@@ -89,15 +86,3 @@ def _import(files: Sequence[Path], routing: bool) -> None:
     if routing and any(each.roads for each in imported) and not tiles.can_build():
         advice = "install 'annai[routing]' on Python 3.12 or newer and import again, or give --router URL"
         write(sys.stderr, f"The roads can be drawn. To route on them, {advice}.")
-
-
-def _progress() -> Callable[[str, int], None]:
-    due, shown = 0.0, ""
-
-    def show(stage: str, count: int) -> None:
-        nonlocal due, shown
-        if stage != shown or time.monotonic() >= due:
-            write(sys.stderr, f"{stage}: {count:,}" if stage == shown else stage)
-            due, shown = time.monotonic() + _PROGRESS_EVERY_S, stage
-
-    return show

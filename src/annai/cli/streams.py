@@ -5,13 +5,16 @@ import io
 import json
 import re
 import sys
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, TextIO, cast
 
 from annai.corpora.files import encoding_of
 from annai.nlu import MAX_TEXT_LENGTH
+from annai.storage import one_line
 
+_PROGRESS_EVERY_S = 2
 _SAMPLE_BYTES = 1 << 16
 _ASCII_LINE = re.compile(rb"([\x00-\x09\x0b-\x7f]*?)\r?\n")
 
@@ -53,9 +56,21 @@ def write(stream: TextIO, text: str) -> None:
 def write_json(stream: TextIO, row: Mapping[str, Any]) -> None:
     is_utf8 = stream.encoding.lower().replace("-", "") == "utf8"
     line = json.dumps(row, ensure_ascii=not is_utf8, default=str)
-    # Python's splitlines, among others, takes these for the end of a line.
-    write(stream, line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085"))
+    write(stream, one_line(line))
 
 
 def complain(message: str) -> None:
     write(sys.stderr, f"annai: {message}")
+
+
+def progress() -> Callable[[str, int], None]:
+    """Shows each new stage, and its count now and then."""
+    due, shown = 0.0, ""
+
+    def show(stage: str, count: int) -> None:
+        nonlocal due, shown
+        if stage != shown or time.monotonic() >= due:
+            write(sys.stderr, f"{stage}: {count:,}" if stage == shown else stage)
+            due, shown = time.monotonic() + _PROGRESS_EVERY_S, stage
+
+    return show

@@ -58,7 +58,7 @@ def train(
     seed: Seed = 0,
 ) -> None:
     """Train a model on your own examples."""
-    from annai.nlu.model_files import check_replaceable
+    from annai.model_folders import check_replaceable
 
     began = time.perf_counter()
     check_replaceable(out)

@@ -30,7 +30,7 @@ def read_rows(path: Path, key: str | tuple[str, ...], *, trim: bool = True) -> R
     string for every column, without surrounding spaces if `trim`. JSON rows come as they are, even
     without `key`. Text is streamed, so a fault is raised only when the reading gets to it.
     """
-    keys = tuple(map(_column_name, [key] if isinstance(key, str) else key))
+    keys = tuple(map(column_name, [key] if isinstance(key, str) else key))
     blocks = read_blocks(path)
     head = next(blocks, b"")
     blocks = chain([head], blocks)
@@ -97,7 +97,7 @@ def _named(path: Path, records: _Records, trim: bool) -> Rows:
     """The records after the first, under the names in the first."""
     line, header = next(records)
     header = [cell.strip() for cell in header]
-    columns = list(map(_column_name, header))
+    columns = list(map(column_name, header))
     _check_distinct(path, columns, line)
     width = len(columns)
     for line, written in records:
@@ -126,10 +126,10 @@ def _check_distinct(path: Path, columns: list[str], line: int) -> None:
 
 
 def _is_header(cells: list[str], keys: tuple[str, ...]) -> bool:
-    return any(_column_name(cell) in keys for cell in cells)
+    return any(column_name(cell) in keys for cell in cells)
 
 
-def _column_name(cell: str) -> str:
+def column_name(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).strip().lower()
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annai.errors import ModelError
+from annai.model_folders import DESCRIPTION, loading, saving, write_json
 from annai.nlu.dictionary import Dictionary
 from annai.nlu.encoder import Encoder
 from annai.nlu.entities import Tag
@@ -23,48 +23,18 @@ from annai.nlu.shapes import Shape, Shapes
 from annai.nlu.slots import Slots
 from annai.nlu.traits import Traits
 from annai.nlu.values import Values
-from annai.storage import staged
 
 FORMAT_VERSION = 1
-_DESCRIPTION = "model.json"
-
-
-def check_replaceable(folder: Path) -> None:
-    """Saving replaces the whole folder, so it must hold nothing but a model."""
-    if folder.resolve() == Path.cwd():
-        raise ModelError("a model cannot take the place of the current folder; name a folder inside it")
-    names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
-    foreign = sorted(name for name in names if not name.startswith(("annai.", ".DS_Store", _DESCRIPTION)))
-    if folder.is_file() or foreign or (names and not any(name.startswith("annai.") for name in names)):
-        held = f" ({foreign[0]})" if foreign else ""
-        raise ModelError(f"{folder} holds something other than a model{held}; choose a new or empty folder")
 
 
 def save(model: Model, folder: Path) -> None:
-    try:
-        check_replaceable(folder)
-        with staged(folder.resolve()) as draft:
-            draft.mkdir()
-            _write(model, draft)
-    except (OSError, RuntimeError) as error:
-        raise ModelError(f"the model could not be saved in {folder} ({error})") from error
+    with saving(folder) as draft:
+        _write(model, draft)
 
 
 def load(folder: Path) -> Model:
-    if not (folder / _DESCRIPTION).is_file():
-        raise ModelError(
-            f"{folder} is not a model: it has no {_DESCRIPTION}; name a folder that a model was saved in"
-        )
-    try:
-        description = json.loads((folder / _DESCRIPTION).read_text("utf-8"))
-        if description["format"] != FORMAT_VERSION:
-            raise ModelError(
-                f"the model in {folder} has format {description['format']}, and this annai reads "
-                f"{FORMAT_VERSION}; upgrade annai"
-            )
+    with loading(folder, FORMAT_VERSION) as description:
         return _read(folder, description)
-    except (OSError, EOFError, ValueError, KeyError, TypeError, RuntimeError, re.error) as error:
-        raise ModelError(f"the model in {folder} is damaged ({error}); train it again") from error
 
 
 def _write(model: Model, folder: Path) -> None:
@@ -94,9 +64,8 @@ def _write(model: Model, folder: Path) -> None:
         "word_classes": model.featurizer.word_classes,
     }
     names = {"features": list(model.judge.rows), "attributes": list(model.encoder.rows)}
-    for name, content in [(_DESCRIPTION, description), ("annai.names.json", names)]:
-        # A lone surrogate can only be written as an escape.
-        (folder / name).write_text(json.dumps(content, ensure_ascii=False), "utf-8", "backslashreplace")
+    write_json(folder / DESCRIPTION, description)
+    write_json(folder / "annai.names.json", names)
 
 
 def _read(folder: Path, description: dict[str, Any]) -> Model:

@@ -33,14 +33,20 @@ class Morpheme(NamedTuple):
 
 def morphemes(normalized: str) -> list[Morpheme]:
     """The morphemes of normalised text. Spaces yield none."""
-    return [_morpheme(line) for line in _tagger().parse(normalized).split("\n")[:-1]]
+    return [morpheme_of(line) for line in analysis_lines(normalized)]
+
+
+def analysis_lines(normalized: str) -> list[str]:
+    """A line for each morpheme. It is a far cheaper key for a cache than the `Morpheme` is."""
+    lines: list[str] = _tagger().parse(normalized).split("\n")[:-1]
+    return lines
 
 
 @lru_cache(maxsize=4096)
 def readings_of(word: str) -> tuple[str, ...]:
     """The ways in which UniDic can read a word by itself."""
     analyses = (text.split("\n")[:-1] for text in _tagger().nbest(word, 12).split("EOS\n") if text)
-    return tuple(dict.fromkeys("".join([_morpheme(line).reading for line in lines]) for lines in analyses))
+    return tuple(dict.fromkeys("".join([morpheme_of(line).reading for line in lines]) for lines in analyses))
 
 
 @cache
@@ -52,7 +58,7 @@ def _tagger() -> fugashi.GenericTagger:
 
 
 @lru_cache(maxsize=30_000)
-def _morpheme(line: str) -> Morpheme:
+def morpheme_of(line: str) -> Morpheme:
     surface, pos, kind, refined, lemma, reading, detail = line.split("\t")
     if refined in ("地名", "人名", "副詞可能"):
         kind = refined

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 _BLANKS = r"\s\x00-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2060\ufe00-\ufe0f\ufeff\ud800-\udfff"
 _BLANK = re.compile(f"[{_BLANKS}]")
+_BLANK_RUN = re.compile(f"[{_BLANKS}]+")
+_UNUSUAL = re.compile("[^\0-\x7f、-』ぁ-ゖァ-ー一-鿿]+")
 # A character with the marks that NFKC may compose into it.
 _CLUSTER = re.compile(rf"[^{_BLANKS}][\u0300-\u036f\u3099\u309a\uff9e\uff9f]*")
 _FOLDED = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)} | dict.fromkeys(
@@ -42,6 +44,13 @@ def normalize(original: str) -> Normalized:
             starts.append(start)
             ends.append(end)
     return Normalized("".join(characters), starts, ends)
+
+
+def normalize_prose(original: str) -> str:
+    """NFKC in lower case, for long text: no positions are kept, and blanks become one space."""
+    # NFKC is slow on a whole text as soon as one character needs it.
+    plain = _UNUSUAL.sub(lambda run: unicodedata.normalize("NFKC", run[0]), original)
+    return _BLANK_RUN.sub(" ", unicodedata.normalize("NFC", plain).lower())
 
 
 def fold(normalized: str) -> str:

@@ -1,0 +1,131 @@
+"""A Gibbs chain from its random start to its last sweep, on all cores."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import gammaln
+
+from annai.topics.lda.compiling import Array, padded_zeros
+from annai.topics.lda.machine import WIDTH
+from annai.topics.lda.sweeping import Chain, Teamwork, sweep
+
+_BATCHES = 64
+_MOST_BATCH_TOKENS = 100_000
+_LEAST_SHARE_TOKENS = 500
+"""A thread with less to do in a batch would mostly wait."""
+_WORK_BETWEEN_REPORTS = 2e9
+_ANNEALED_SHARE = 0.75
+_FIRST_ETA = 0.3
+"""In mean counts of a word in a topic."""
+
+
+class Sample(NamedTuple):
+    table: Array
+    """Words × topics: counts plus the prior."""
+    documents: sparse.csr_matrix
+    """Documents × topics: counts."""
+    log_likelihood: float
+    """Of the words and their topics, for each token."""
+
+
+def sample(
+    counts: sparse.csr_matrix,
+    alpha: Array,
+    eta: float,
+    prior: Array | None,
+    *,
+    sweeps: int,
+    seed: int,
+    workers: int,
+    on_sweep: Callable[[int], None],
+) -> Sample:
+    """`prior` is words × topics. `on_sweep` hears how many sweeps are done, about twice a second."""
+    random = np.random.default_rng(seed)
+    order = random.permutation(np.flatnonzero(np.diff(counts.indptr)))
+    chain, shares = _start(counts[order], alpha, eta, prior, random, workers)
+    tokens = len(chain.topics)
+    etas = np.full(sweeps, eta) if prior is not None else _annealed(eta, tokens / chain.table.size, sweeps)
+    keys = random.integers(2**63, size=sweeps)
+    moves = np.zeros((shares, np.diff(chain.starts[chain.batches]).max() + 1, 3), np.uint32)
+    step = max(1, int(_WORK_BETWEEN_REPORTS / (tokens * (len(alpha) + 50))))
+    with ThreadPoolExecutor(shares) as threads:
+        for done in range(0, sweeps, step):
+            team = Teamwork(
+                np.zeros(WIDTH, np.int64), np.zeros(WIDTH, np.int64), moves, np.zeros(shares, int)
+            )
+            work = chain, team, etas[done : done + step].astype(np.float32), keys[done : done + step]
+            for running in [threads.submit(sweep, *work) for _ in range(shares)]:
+                running.result()
+            on_sweep(min(done + step, sweeps))
+    owners = np.repeat(order.astype(np.int32), np.diff(chain.starts))
+    documents = _tally(owners, chain.topics, (counts.shape[0], len(alpha)))
+    words = _tally(chain.words[:-1], chain.topics, (counts.shape[1], len(alpha)))
+    likelihood = _log_likelihood(documents, words, alpha, eta, prior)
+    return Sample(chain.table[:, : len(alpha)], documents, likelihood / tokens)
+
+
+def _start(
+    counts: sparse.csr_matrix,
+    alpha: Array,
+    eta: float,
+    prior: Array | None,
+    random: np.random.Generator,
+    workers: int,
+) -> tuple[Chain, int]:
+    """The chain, and how many threads it is laid out for."""
+    words = np.repeat(counts.indices.astype(np.uint32), counts.data)
+    starts = np.concatenate([[0], np.cumsum(counts.data, dtype=np.int64)])[counts.indptr]
+    tokens, topic_count = len(words), len(alpha)
+    topics = random.integers(topic_count, size=tokens, dtype=np.uint16)
+    table = padded_zeros(counts.shape[1], topic_count)
+    if prior is not None:
+        table[:, :topic_count] = prior
+    totals = table.sum(0, dtype=float) + np.bincount(topics, minlength=table.shape[1])
+    first = _tally(words, topics, table.shape).tocoo()
+    table[first.row, first.col] += first.data
+    batches = max(_BATCHES, tokens // _MOST_BATCH_TOKENS)
+    shares = max(1, min(workers, tokens // (batches * _LEAST_SHARE_TOKENS)))
+    bounds = np.searchsorted(starts, np.arange(batches * shares + 1) * tokens // (batches * shares))
+    words = np.append(words, words[:1])
+    return Chain(
+        starts, words, topics, bounds, table, totals, alpha.astype(np.float32), _order(topic_count)
+    ), shares
+
+
+def _order(topic_count: int) -> Array:
+    """Rounding can land a draw on padding or past the end. It then goes to the topic before."""
+    slots = np.append(np.arange(topic_count + -topic_count % WIDTH).reshape(-1, WIDTH).T, topic_count)
+    return slots[np.maximum.accumulate(np.arange(len(slots)) * (slots < topic_count))].astype(np.uint16)
+
+
+def _annealed(eta: float, mean_count: float, sweeps: int) -> Array:
+    """A small eta keeps a word in the topics where it began, so it starts large and falls to its value."""
+    etas = np.full(sweeps, eta)
+    warm = int(sweeps * _ANNEALED_SHARE)
+    # Rounded, since the last digits of a power differ between processors.
+    etas[:warm] *= np.geomspace(max(1, _FIRST_ETA * mean_count / eta), 1, warm).round(2)
+    return etas
+
+
+def _tally(rows: Array, topics: Array, shape: tuple[int, ...]) -> sparse.csr_matrix:
+    return sparse.csr_matrix((np.ones(len(rows), np.int32), (rows, topics)), shape=shape)
+
+
+def _log_likelihood(
+    documents: sparse.csr_matrix, words: sparse.csr_matrix, alpha: Array, eta: float, prior: Array | None
+) -> float:
+    def rising(start: Array | float, count: Array) -> float:
+        return float((gammaln(start + count) - gammaln(start)).sum())
+
+    cells = words.tocoo()
+    before = eta if prior is None else eta + prior[cells.row, cells.col].astype(float)
+    mass = eta * words.shape[0] + (0 if prior is None else prior.sum(0, dtype=float))
+    return (
+        rising(alpha[documents.indices], documents.data)
+        - rising(alpha.sum(), documents.sum(1).A1)
+        + rising(before, cells.data)
+        - rising(mass, words.sum(0).A1)
+    )

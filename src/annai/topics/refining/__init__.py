@@ -1,0 +1,1 @@
+"""Topics whose stop words and number come from the corpus itself."""

@@ -1,0 +1,1 @@
+"""Search results as topics, and each topic as subtopics."""
