@@ -32,7 +32,14 @@ def own(name):
 
 
 def rows_of(name, split):
-    path = next((DATA / name).glob(f"{split}.jsonl*"))
+    return json_lines(next((DATA / name).glob(f"{split}.jsonl*")))
+
+
+def topic_file(name, file="docs.jsonl.gz"):
+    return DATA.parent / "topics" / name / file
+
+
+def json_lines(path):
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
         return list(map(json.loads, lines))
 

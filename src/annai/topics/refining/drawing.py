@@ -6,7 +6,7 @@ from scipy.cluster.hierarchy import leaves_list
 
 from annai.topics.refining.fitting import Dendrogram
 
-_LEFT, _WIDTH, _TOP, _ROW = 380, 500, 28, 16
+_LEFT, _WIDTH, _TOP, _ROW = 380, 500, 28, 14
 
 
 class Drawing(NamedTuple):

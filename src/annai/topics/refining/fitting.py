@@ -21,7 +21,7 @@ from annai.topics.words import content_words
 OnProgress = Callable[[str, int], None]
 """Hears a stage's name and how far it has got."""
 
-_RUNS = 3
+_RUNS = 5
 _USUAL_TOPICS = 32
 _MOST_SAMPLE_DOCUMENTS = 100_000
 _MOST_SAMPLE_TOKENS = 2_000_000
@@ -146,7 +146,7 @@ def _first_run(documents: int, settings: FitSettings) -> LDA:
     topics = settings.initial_topics or max(usual, (settings.topics or 0) * 3 // 2)
     run = LDA(topics, seed=settings.seed, predicates=settings.predicates, workers=settings.workers)
     # Counting a word once keeps a name that one article repeats from becoming a topic.
-    return run if settings.published else replace(run, eta=0.05, sweeps=100, binary=True)
+    return run if settings.published else replace(run, eta=0.05, sweeps=60, binary=True)
 
 
 def _sample(counts: sparse.csr_matrix, seed: int) -> sparse.csr_matrix:
@@ -163,7 +163,7 @@ def _stop_list(
         return stop_above(settings.stop_above or 0.1, shares)
     on_progress("Finding stop words", 0)
     presence = _sample(counts, settings.seed).sign()
-    return choose_stop_list(presence, replace(run, sweeps=run.sweeps // 2).fit_transform(presence))
+    return choose_stop_list(presence, replace(run).fit_transform(presence))
 
 
 def _merged(

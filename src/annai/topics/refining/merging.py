@@ -12,6 +12,7 @@ _MOST_GRAPH_DOCUMENTS = 4000
 _DOCUMENTS_PER_NEIGHBOUR = 36
 _LEAST_NEIGHBOURS = 4
 _MOST_TOPICS = 64
+_NEAR_ENOUGH = 0.005
 
 
 def tree_by_words(topic_words: Array, counts: sparse.csr_matrix) -> Array:
@@ -47,9 +48,9 @@ def choose_height(tree: Array, mixtures: Array) -> float:
     mixtures = mixtures[:_MOST_GRAPH_DOCUMENTS]
     links = _nearest(mixtures).tocoo()
     heights = [height_for(tree, groups) for groups in range(2, min(len(tree) + 1, _MOST_TOPICS) + 1)]
-    return max(
-        heights, key=lambda height: _modularity(links, main_groups(mixtures, groups_below(tree, height)))
-    )
+    scores = [_modularity(links, main_groups(mixtures, groups_below(tree, height))) for height in heights]
+    # The peak is flat, so of the cuts that come near it, the one with the fewest topics is taken.
+    return heights[int(np.argmax(np.array(scores) >= max(scores) - _NEAR_ENOUGH * abs(max(scores))))]
 
 
 def main_groups(mixtures: Array, groups: Array) -> Array:

@@ -11,7 +11,7 @@ from annai.topics.lda.compiling import Array
 Link = Literal["average", "connected"]
 
 THRESHOLDS = [round(step / 50 - 1, 2) for step in range(101)]
-_DEVIATIONS = 0.8
+_DEVIATIONS = 0.45
 
 
 class Links:

@@ -20,7 +20,7 @@ _WEB_WORDS = frozenset(
 )
 _SEPARATORS = re.compile(r"%[0-9a-fA-F]{2}|[\W_]+")
 _STEM_LENGTH = 6
-_STEPS = 5
+_STEPS = 4
 _OWN_WEIGHT = 0.15
 
 
