@@ -1,7 +1,7 @@
 """The time that the engine takes to reach the log-likelihood of 200 sweeps of tomotopy."""
 
 import time
-from functools import cache
+from statistics import mean
 
 from common import json_lines, report, topic_file
 from topic_common import peer, saved
@@ -16,20 +16,22 @@ CORPORA = {
 
 
 def compare(name, counts, topics):
-    @cache
-    def reached(sweeps):
-        return LDA(topics, sweeps=sweeps).fit(counts).log_likelihood_
-
-    for workers in (1, 2):
-        theirs = peer("tomotopy_speed", counts=saved(counts), topics=topics, workers=workers)
-        ladder = (60, 80, 100, 120, 140, 170, 200, 250, 300, 400, 600)
-        sweeps = next(each for each in ladder if reached(each) >= theirs["log_likelihood"])
+    """Which optimum a run finds is partly luck, so each side's log-likelihood is the mean of two runs."""
+    peers = {
+        cores: peer("tomotopy_speed", counts=saved(counts), topics=topics, workers=cores) for cores in (1, 2)
+    }
+    target = mean(each["log_likelihood"] for each in peers.values())
+    sweeps = next(
+        each
+        for each in (60, 80, 100, 120, 140, 170, 200, 250, 300, 400, 600)
+        if mean(LDA(topics, sweeps=each, seed=seed).fit(counts).log_likelihood_ for seed in (0, 1)) >= target
+    )
+    for cores, theirs in peers.items():
         start = time.perf_counter()
-        LDA(topics, sweeps=sweeps, workers=workers).fit(counts)
+        LDA(topics, sweeps=sweeps, workers=cores).fit(counts)
         seconds = time.perf_counter() - start
-        measure = f"{name}, K={topics}, {workers} cores: {theirs['log_likelihood']:.3f} in {sweeps} sweeps"
         figure = f"{seconds:.1f} / {theirs['seconds']:.1f} s, {theirs['seconds'] / seconds:.1f}x"
-        report(measure, figure, "2x, aim 4x")
+        report(f"{name}, K={topics}, {cores} cores: {target:.3f} in {sweeps} sweeps", figure, "2x, aim 4x")
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ class LDA:
         if prior is not None:
             prior = _checked_table(prior, (self.n_topics, counts.shape[1]), "the prior").T
         options = {"sweeps": self.sweeps, "seed": self.seed, "workers": self._threads}
-        drawn = sample(counts, self._alphas, self.eta, prior, on_sweep=on_sweep, **options)
+        drawn = sample(counts, self.n_topics, self.alpha, self.eta, prior, on_sweep=on_sweep, **options)
         self.log_likelihood_ = drawn.log_likelihood
         self.document_counts_ = drawn.documents
         return self.set_topics(drawn.table.T, names)
@@ -168,10 +168,6 @@ class LDA:
     def _threads(self) -> int:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return self.workers or cores or 1
-
-    @property
-    def _alphas(self) -> Array:
-        return np.full(self.n_topics, float(self.alpha))
 
     @property
     def _names(self) -> list[str]:

@@ -18,8 +18,10 @@ _LEAST_SHARE_TOKENS = 500
 """A thread with less to do in a batch would mostly wait."""
 _WORK_BETWEEN_REPORTS = 2e9
 _ANNEALED_SHARE = 0.75
-_FIRST_ETA = 0.3
-"""In mean counts of a word in a topic."""
+_WARM_ETA = 0.3, 0.1
+"""From and to, in mean counts of a word in a topic."""
+_WARM_ALPHA = 0.5
+"""In mean counts of a topic in a document."""
 
 
 class Sample(NamedTuple):
@@ -33,7 +35,8 @@ class Sample(NamedTuple):
 
 def sample(
     counts: sparse.csr_matrix,
-    alpha: Array,
+    topic_count: int,
+    alpha: float,
     eta: float,
     prior: Array | None,
     *,
@@ -45,32 +48,33 @@ def sample(
     """`prior` is words × topics. `on_sweep` hears how many sweeps are done, about twice a second."""
     random = np.random.default_rng(seed)
     order = random.permutation(np.flatnonzero(np.diff(counts.indptr)))
-    chain, shares = _start(counts[order], alpha, eta, prior, random, workers)
+    chain, shares = _start(counts[order], topic_count, prior, random, workers)
     tokens = len(chain.topics)
-    etas = np.full(sweeps, eta) if prior is not None else _annealed(eta, tokens / chain.table.size, sweeps)
+    priors = np.full((sweeps, 2), (alpha, eta), np.float32)
+    if prior is None:
+        _warm_up(priors, tokens / topic_count / len(order), tokens / topic_count / counts.shape[1])
     keys = random.integers(2**63, size=sweeps)
     moves = np.zeros((shares, np.diff(chain.starts[chain.batches]).max() + 1, 3), np.uint32)
-    step = max(1, int(_WORK_BETWEEN_REPORTS / (tokens * (len(alpha) + 50))))
+    step = max(1, int(_WORK_BETWEEN_REPORTS / (tokens * (topic_count + 50))))
     with ThreadPoolExecutor(shares) as threads:
         for done in range(0, sweeps, step):
             team = Teamwork(
                 np.zeros(WIDTH, np.int64), np.zeros(WIDTH, np.int64), moves, np.zeros(shares, int)
             )
-            work = chain, team, etas[done : done + step].astype(np.float32), keys[done : done + step]
+            work = chain, team, priors[done : done + step], keys[done : done + step]
             for running in [threads.submit(sweep, *work) for _ in range(shares)]:
                 running.result()
             on_sweep(min(done + step, sweeps))
     owners = np.repeat(order.astype(np.int32), np.diff(chain.starts))
-    documents = _tally(owners, chain.topics, (counts.shape[0], len(alpha)))
-    words = _tally(chain.words[:-1], chain.topics, (counts.shape[1], len(alpha)))
+    documents = _tally(owners, chain.topics, (counts.shape[0], topic_count))
+    words = _tally(chain.words[:-1], chain.topics, (counts.shape[1], topic_count))
     likelihood = _log_likelihood(documents, words, alpha, eta, prior)
-    return Sample(chain.table[:, : len(alpha)], documents, likelihood / tokens)
+    return Sample(chain.table[:, :topic_count], documents, likelihood / tokens)
 
 
 def _start(
     counts: sparse.csr_matrix,
-    alpha: Array,
-    eta: float,
+    topic_count: int,
     prior: Array | None,
     random: np.random.Generator,
     workers: int,
@@ -78,7 +82,7 @@ def _start(
     """The chain, and how many threads it is laid out for."""
     words = np.repeat(counts.indices.astype(np.uint32), counts.data)
     starts = np.concatenate([[0], np.cumsum(counts.data, dtype=np.int64)])[counts.indptr]
-    tokens, topic_count = len(words), len(alpha)
+    tokens = len(words)
     topics = random.integers(topic_count, size=tokens, dtype=np.uint16)
     table = padded_zeros(counts.shape[1], topic_count)
     if prior is not None:
@@ -90,9 +94,7 @@ def _start(
     shares = max(1, min(workers, tokens // (batches * _LEAST_SHARE_TOKENS)))
     bounds = np.searchsorted(starts, np.arange(batches * shares + 1) * tokens // (batches * shares))
     words = np.append(words, words[:1])
-    return Chain(
-        starts, words, topics, bounds, table, totals, alpha.astype(np.float32), _order(topic_count)
-    ), shares
+    return Chain(starts, words, topics, bounds, table, totals, topic_count, _order(topic_count)), shares
 
 
 def _order(topic_count: int) -> Array:
@@ -101,13 +103,15 @@ def _order(topic_count: int) -> Array:
     return slots[np.maximum.accumulate(np.arange(len(slots)) * (slots < topic_count))].astype(np.uint16)
 
 
-def _annealed(eta: float, mean_count: float, sweeps: int) -> Array:
-    """A small eta keeps a word in the topics where it began, so it starts large and falls to its value."""
-    etas = np.full(sweeps, eta)
-    warm = int(sweeps * _ANNEALED_SHARE)
-    # Rounded, since the last digits of a power differ between processors.
-    etas[:warm] *= np.geomspace(max(1, _FIRST_ETA * mean_count / eta), 1, warm).round(2)
-    return etas
+def _warm_up(priors: Array, document_mean: float, word_mean: float) -> None:
+    """Small priors keep a word in the topics where it began, so the early sweeps have larger ones."""
+    warm = int(len(priors) * _ANNEALED_SHARE)
+    alpha, eta = priors[0].tolist()
+    ends = [(min(_WARM_ALPHA * document_mean, 1) / alpha, 1), np.multiply(_WARM_ETA, word_mean / eta)]
+    for column, factors in enumerate(ends):
+        first, last = np.maximum(factors, 1)
+        # Rounded, since the last digits of a power differ between processors.
+        priors[:warm, column] *= np.geomspace(first, last, warm).round(2)
 
 
 def _tally(rows: Array, topics: Array, shape: tuple[int, ...]) -> sparse.csr_matrix:
@@ -115,7 +119,7 @@ def _tally(rows: Array, topics: Array, shape: tuple[int, ...]) -> sparse.csr_mat
 
 
 def _log_likelihood(
-    documents: sparse.csr_matrix, words: sparse.csr_matrix, alpha: Array, eta: float, prior: Array | None
+    documents: sparse.csr_matrix, words: sparse.csr_matrix, alpha: float, eta: float, prior: Array | None
 ) -> float:
     def rising(start: Array | float, count: Array) -> float:
         return float((gammaln(start + count) - gammaln(start)).sum())
@@ -124,8 +128,8 @@ def _log_likelihood(
     before = eta if prior is None else eta + prior[cells.row, cells.col].astype(float)
     mass = eta * words.shape[0] + (0 if prior is None else prior.sum(0, dtype=float))
     return (
-        rising(alpha[documents.indices], documents.data)
-        - rising(alpha.sum(), documents.sum(1).A1)
+        rising(alpha, documents.data)
+        - rising(alpha * documents.shape[1], documents.sum(1).A1)
         + rising(before, cells.data)
         - rising(mass, words.sum(0).A1)
     )

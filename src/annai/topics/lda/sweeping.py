@@ -36,7 +36,7 @@ class Chain(NamedTuple):
     """Words × topics: counts plus the prior, without eta."""
     totals: Array
     """Each topic's sum of the table."""
-    alpha: Array
+    topic_count: int
     topic_at: Array
     """The topics in the order that a draw counts them in: down each lane, then across."""
 
@@ -50,8 +50,8 @@ class Teamwork(NamedTuple):
 
 
 @compiled
-def sweep(chain: Chain, team: Teamwork, etas: Array, keys: Array) -> None:
-    """One sweep for each eta and random key. Any number of threads may call this together."""
+def sweep(chain: Chain, team: Teamwork, priors: Array, keys: Array) -> None:
+    """One sweep for each (alpha, eta) and random key. Any number of threads may call this together."""
     scratch = aligned_zeros(_SHARED_ROWS + 2 * _HELD, chain.table.shape[1])
     shares = len(team.move_counts)
     batch_count = (len(chain.batches) - 1) // shares
@@ -63,8 +63,8 @@ def sweep(chain: Chain, team: Teamwork, etas: Array, keys: Array) -> None:
             return
         _wait(team.finished, step * (shares + 1))
         first, end = chain.batches[batch * shares + share], chain.batches[batch * shares + share + 1]
-        eta, key = etas[round_number], keys[round_number]
-        team.move_counts[share] = _resample(chain, scratch, first, end, eta, key, team.moves[share])
+        prior, key = priors[round_number], keys[round_number]
+        team.move_counts[share] = _resample(chain, scratch, first, end, prior, key, team.moves[share])
         if m.count_up(team.finished) == step * (shares + 1) + shares - 1:
             _count_in(chain, team)
             m.count_up(team.finished)
@@ -92,64 +92,64 @@ def _count_in(chain: Chain, team: Teamwork) -> None:
 
 
 @compiled
-def _resample(chain: Chain, scratch: Array, first: int, end: int, eta: float, key: int, moves: Array) -> int:
+def _resample(
+    chain: Chain, scratch: Array, first: int, end: int, prior: Array, key: int, moves: Array
+) -> int:
     """Draw a topic for each token of these documents. Returns how many moved."""
-    starts, words, topics, _, table, totals, alpha, topic_at = chain
-    for topic in range(len(alpha)):
+    starts, words, topics, _, table, totals, topic_count, topic_at = chain
+    alpha, eta = prior[0], prior[1]
+    for topic in range(topic_count):
         scratch[_INVERSES, topic] = 1 / (totals[topic] + np.float64(eta) * len(table))
         scratch[_INVERSES_WITHOUT, topic] = 1 / (max(totals[topic] - 1, 0.0) + np.float64(eta) * len(table))
-        scratch[_ALPHA, topic] = alpha[topic]
+        scratch[_ALPHA, topic] = alpha
     width = table.shape[1]
     shared, word_rows, stride = m.address_of(scratch), m.address_of(table), width * _FLOAT_BYTES
-    # For each held document: its next token, its end, its last draw, and where that token's word counts are.
-    hands = np.zeros((_HELD, 4), np.int64)
+    # For each held document: its next token, its end, and where that token's word counts are.
+    hands = np.zeros((_HELD, 3), np.int64)
     document, moved, idle = first, size(0), 0
     while idle < _HELD:
         idle = 0
         for hand in range(_HELD):
-            token, previous, source = hands[hand, 0], hands[hand, 2], hands[hand, 3]
+            token, source, row = hands[hand, 0], hands[hand, 2], size(_SHARED_ROWS + 2 * hand)
             own = shared + (_SHARED_ROWS + 2 * hand) * stride
             if token == hands[hand, 1]:
                 if document == end:
                     idle += 1
                     continue
-                token, hands[hand, 1], previous = starts[document], starts[document + 1], -1
+                token, hands[hand, 1] = starts[document], starts[document + 1]
                 source = word_rows + words[size(token)] * stride
                 document += 1
                 for lane in range(0, width, m.WIDTH):
                     m.store(own, lane, m.load(shared + _ALPHA * stride, lane))
                 for other in range(token, hands[hand, 1]):
-                    scratch[size(_SHARED_ROWS + 2 * hand), topics[size(other)]] += _ONE
+                    scratch[row, topics[size(other)]] += _ONE
             word, following, old = words[size(token)], words[size(token + 1)], topics[size(token)]
             upcoming = word_rows + following * stride
-            _weigh(shared, own, source, upcoming, width, previous, old, eta)
+            _weigh(shared, own, source, upcoming, width, old, eta)
             new = topics[size(token)] = topic_at[_draw(shared + _SUMS * stride, width, _uniform(key, token))]
-            hands[hand, 0], hands[hand, 2] = token + 1, new
-            hands[hand, 3] = upcoming + (own + stride - upcoming) * (following == word)
+            scratch[row, old] -= _ONE
+            scratch[row, new] += _ONE
+            scratch[row + size(1), new] += _ONE
+            hands[hand, 0] = token + 1
+            hands[hand, 2] = upcoming + (own + stride - upcoming) * (following == word)
             moves[moved, 0], moves[moved, 1], moves[moved, 2] = word, old, new
             moved += size(old != new)
     return int(moved)
 
 
 @inlined
-def _weigh(
-    shared: int, own: int, source: int, upcoming: int, width: int, previous: int, old: int, eta: float
-) -> None:
-    """Count the previous draw in and this token out, and sum each lane's weights. Takes four addresses.
+def _weigh(shared: int, own: int, source: int, upcoming: int, width: int, old: int, eta: float) -> None:
+    """Sum each lane's weights, with the token's old topic counted out. Takes four addresses.
 
     `own` has the document's counts plus alpha, and then a copy of the word's counts for when it repeats.
     """
     stride = width * _FLOAT_BYTES
-    repeated = previous | -np.int64(source != own + stride)
     total, smoothing, one = m.spread(0), m.spread(eta), m.spread(1)
     for lane in range(0, width, m.WIDTH):
         m.prefetch(upcoming, lane)
         document, word = m.load(own, lane), m.load(source, lane)
-        document = m.replaced(document, previous - lane, m.add(document, one))
         document = m.replaced(document, old - lane, m.subtract(document, one))
-        word = m.replaced(word, repeated - lane, m.add(word, one))
         word = m.replaced(word, old - lane, m.subtract(word, one))
-        m.store(own, lane, document)
         m.store(own + stride, lane, word)
         inverse = m.load(shared + _INVERSES * stride, lane)
         inverse = m.replaced(inverse, old - lane, m.load(shared + _INVERSES_WITHOUT * stride, lane))

@@ -23,6 +23,7 @@ OnProgress = Callable[[str, int], None]
 
 _RUNS = 5
 _USUAL_TOPICS = 32
+_LEAST_FOR_STOP_WORDS = 20
 _MOST_SAMPLE_DOCUMENTS = 100_000
 _MOST_SAMPLE_TOKENS = 2_000_000
 _ROWS_AT_ONCE = 100_000
@@ -161,6 +162,8 @@ def _stop_list(
 ) -> StopList:
     if settings.stop_above is not None or settings.published:
         return stop_above(settings.stop_above or 0.1, shares)
+    if counts.shape[0] < _LEAST_FOR_STOP_WORDS:
+        return stop_above(1, shares)
     on_progress("Finding stop words", 0)
     presence = _sample(counts, settings.seed).sign()
     return choose_stop_list(presence, replace(run).fit_transform(presence))

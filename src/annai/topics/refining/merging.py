@@ -9,8 +9,8 @@ from annai.topics.lda.compiling import Array
 from annai.topics.weighting import inverse_frequencies, tf_idf, unit_rows
 
 _MOST_GRAPH_DOCUMENTS = 4000
-_DOCUMENTS_PER_NEIGHBOUR = 36
-_LEAST_NEIGHBOURS = 4
+_NEIGHBOURS = 1.7
+"""For each document, in square roots of their number."""
 _MOST_TOPICS = 64
 _NEAR_ENOUGH = 0.005
 
@@ -69,7 +69,7 @@ def _nearest(mixtures: Array) -> sparse.csr_matrix:
     points = np.round(unit_rows(roots - roots.mean(0)) * 1000).astype(np.float32)
     similarity = points @ points.T
     np.fill_diagonal(similarity, 0)
-    count = min(max(len(points) // _DOCUMENTS_PER_NEIGHBOUR, _LEAST_NEIGHBOURS), len(points))
+    count = int(_NEIGHBOURS * len(points) ** 0.5)
     similarity *= similarity >= np.maximum(np.partition(similarity, -count)[:, [-count]], 0)
     return sparse.csr_matrix(similarity)
 

@@ -16,6 +16,7 @@ from annai.topics.words import content_words
 
 _SIZE = 100
 _WORDS_TO_TRAIN_ON = 2_000_000
+_COMMON_COUNT = 1000
 _EPOCHS = 5, 40
 
 
@@ -55,7 +56,8 @@ class Embedder:
         return unit_rows(np.array(vectors))
 
     def _train(self, model: Any, corpus: list[Any]) -> None:
-        model.build_vocab(corpus)
+        # gensim thins out words above a share of the text, which in a few pages is nearly every word.
+        model.build_vocab(corpus, sample=_COMMON_COUNT)
         for row, token in enumerate(model.wv.index_to_key):
             parts = [token] if token in self._rows else content_words(token)
             if known := [self._rows[part] for part in parts if part in self._rows]:
