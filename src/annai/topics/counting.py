@@ -3,6 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, count, islice
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from annai.topics.spreading import spread
 from annai.topics.words import content_words
 
 Text = str | Sequence[str]
@@ -46,12 +48,13 @@ def count_words(
     *,
     predicates: bool = False,
     workers: int | None = None,
+    scheduler: str | None = None,
     on_count: Callable[[int], None] = lambda done: None,
 ) -> Counts:
     """Texts are streamed, and words numbered as they first occur. `on_count` hears how many are done."""
     columns: defaultdict[str, int] = defaultdict(count().__next__)
     indices, data, lengths = array("i"), array("i"), array("i", [0])
-    for part in _counted(_chunks(texts), predicates, workers):
+    for part in _counted(_chunks(texts), predicates, workers, scheduler):
         numbers = np.array([columns[word] for word in part.words], np.int32)
         indices.frombytes(numbers[part.matrix.indices].tobytes())
         data.frombytes(part.matrix.data.tobytes())
@@ -76,16 +79,15 @@ def _chunks(texts: Iterable[Text]) -> Iterator[list[Text]]:
         yield chunk
 
 
-def _counted(chunks: Iterator[list[Text]], predicates: bool, workers: int | None) -> Iterable[Counts]:
+def _counted(
+    chunks: Iterator[list[Text]], predicates: bool, workers: int | None, scheduler: str | None
+) -> Iterable[Counts]:
     first = list(islice(chunks, _CHUNKS_WORTH_WORKERS))
-    if workers == 1 or len(first) < _CHUNKS_WORTH_WORKERS or not isinstance(first[0][0], str):
-        return (_count_chunk(chunk, predicates) for chunk in chain(first, chunks))
-    # Processes, since MeCab holds the GIL. joblib's need no `__main__` guard in the caller's script.
-    from joblib import Parallel, delayed
-
-    jobs = (delayed(_count_chunk)(chunk, predicates) for chunk in chain(first, chunks))
-    parts: Iterable[Counts] = Parallel(workers or -1, return_as="generator", batch_size=1)(jobs)
-    return parts
+    if len(first) < _CHUNKS_WORTH_WORKERS or not isinstance(first[0][0], str):
+        workers = 1
+    # Processes, since MeCab holds the GIL.
+    counter = partial(_count_chunk, predicates=predicates)
+    return spread(counter, chain(first, chunks), workers=workers, scheduler=scheduler)
 
 
 def _count_chunk(texts: list[Text], predicates: bool) -> Counts:

@@ -15,6 +15,9 @@ Seed = Annotated[int, typer.Option(min=0, max=2**32, help="The same seed gives t
 Workers = Annotated[
     int | None, typer.Option(min=1, max=1024, metavar="N", help="By default, one for each core.")
 ]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on the Dask cluster of this scheduler.")
+]
 Published = Annotated[
     bool, typer.Option("--published", help="Follow the paper's recipe instead of the default.")
 ]
