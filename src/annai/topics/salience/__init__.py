@@ -1,0 +1,1 @@
+"""Salience: the probability that the next utterance refers to a word."""
