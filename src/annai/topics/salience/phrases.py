@@ -20,7 +20,7 @@ _PASSAGE = re.compile(
     re.ASCII,
 )
 _FRAGMENT = re.compile(r"[ぁ-ゖー]{1,2}|[ァ-ヿ]|.*\W.*")
-_ENDINGS_OF_NO_NAME = frozenset("さん ちゃん くん 君 様 さま 氏 たち 達 ら 等 さ ごと 的 中 後 前 時".split())
+_ENDINGS_OF_NO_NAME = re.compile("さん|ちゃん|くん|さま|たち|ごと|[君様氏達ら等さ的中後前時]")
 _LIGHT_VERBS = frozenset({"為る", "出来る", "致す", "頂く", "下さる", "申し上げる"})
 _KINDS = {"地名": "place", "人名": "name", "固有名詞": "name"}
 
@@ -103,7 +103,7 @@ def _latin_word(word: str, is_upper: bool) -> str:
 def _classified(line: str) -> tuple[int, str, str]:
     surface, lemma, _, pos, kind, _, detail = morpheme_of(line)
     place = _NOTHING
-    if surface in _ENDINGS_OF_NO_NAME:
+    if _ENDINGS_OF_NO_NAME.fullmatch(surface):
         pass
     elif pos == "名詞" and (kind == "数詞" or surface.isdigit()):
         place = _FILLER

@@ -1,15 +1,16 @@
-"""Salience, an utterance at a time. The memory is an immutable value, to be kept in a conversation's state."""
+"""Salience, an utterance at a time. The memory is an immutable value, fit for a conversation's state."""
 
 from collections.abc import Iterable
 
+from annai.topics.salience.features import Memory
 from annai.topics.salience.mentions import Mention, role_after
-from annai.topics.salience.model import Memory, Model, bundled_model, features_of
+from annai.topics.salience.model import Model, bundled_model
 
 __all__ = ["EMPTY", "Memory", "Mention", "mentions_in", "remember", "role_after", "saliences"]
 
 EMPTY: Memory = ()
 MAX_UTTERANCES = 40
-MAX_MENTIONS = 400
+MAX_MENTIONS = 600
 
 
 def mentions_in(text: str) -> list[Mention]:
@@ -35,6 +36,5 @@ def remember(memory: Memory, mentions: Iterable[Mention], *, utterances: int = M
 
 def saliences(memory: Memory, model: Model | None = None) -> dict[str, float]:
     """Each remembered word with the probability that the next utterance refers to it, highest first."""
-    probability = (model or bundled_model()).probability
-    scored = {word: probability(features) for word, features in features_of(memory).items()}
+    scored = (model or bundled_model()).probabilities(memory)
     return {word: scored[word] for word in sorted(scored, key=scored.__getitem__, reverse=True)}
