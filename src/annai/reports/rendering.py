@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from annai.storage import private_file
@@ -10,8 +10,10 @@ from annai.storage import private_file
 _SHARED = Path(__file__).parent
 
 
-def write_page(path: Path, template: Path, values: Mapping[str, object]) -> None:
-    """Every value is escaped, and the page may load nothing and run no script but its own."""
+def write_page(
+    path: Path, template: Path, values: Mapping[str, object], *, scripts: Sequence[Path] = ()
+) -> None:
+    """Every value is escaped, and the page may load nothing and run no script but its own and `scripts`."""
     import jinja2
 
     environment = jinja2.Environment(
@@ -22,7 +24,7 @@ def write_page(path: Path, template: Path, values: Mapping[str, object]) -> None
         lstrip_blocks=True,
     )
     environment.filters |= {"percent": percent, "number": "{:,}".format}
-    script = (_SHARED / "page.js").read_text("utf-8")
+    script = "\n".join(each.read_text("utf-8") for each in (_SHARED / "page.js", *scripts))
     page = environment.get_template(template.name).render(
         values,
         page_script=script,

@@ -72,7 +72,7 @@ def _documents(path: Path) -> Iterator[tuple[int, str]]:
             if name:
                 yield first_line, "".join(lines)
             name, first_line, lines = match[1], number, []
-        lines.append(line.rstrip("\r\n") + "\n")
+        lines.append(line.rstrip(" \r\n") + "\n")
     if name:
         yield first_line, "".join(lines)
 
