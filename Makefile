@@ -38,4 +38,5 @@ bench: setup
 	$(BIN)/python benchmarks/rasa_parity.py
 	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/serving.py)
 	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/places.py)
+	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/salience.py)
 	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/understanding.py,@echo "Set ANNAI_DATA to compare with the peers")

@@ -51,6 +51,7 @@ def test_every_form_gives_the_same_sentences(read, name, encoding):
     "sentences",
     [
         ["「行こう。」と言った。", "本当？！", "はい"],
+        ["**大事です。**"],
         ["幅は３．５メートル．", "狭い．"],
         ["Mr. Chair, it costs 2.5 euros.", " Really?", " See http://a.example/?q=1 first."],
     ],
@@ -67,7 +68,7 @@ def test_splitting_loses_only_space(text):
 
 
 def test_prose_is_taken_neither_for_a_table_nor_for_speakers(read):
-    lines = ["内容", "注意：雨です。", "#1 は 10:30 に始まる。"]
+    lines = ["Text, or speech", "内容", "注意：雨です。", "#1 は 10:30 に始まる。"]
     assert [(each.speaker, each.text) for each in read("a.txt", "\n".join(lines))] == [
         ("", each) for each in lines
     ]

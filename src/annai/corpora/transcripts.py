@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,7 +35,7 @@ _SENTENCE_END = re.compile(
     r"""「[^「」]{0,200}」 | 『[^『』]{0,200}』 | （[^（）]{0,200}）
     | \b(?:Mrs?|Ms|Dr|Prof|St|vs|e\.g|i\.e|[A-Z])\.
     | (?P<end> (?: [。｡！？] | (?<!\d)． | [!?](?![!-~]) | \.(?=["”)]?\s+["“(]?[A-Z]) )
-               [。｡！？!?」』）)"”]* )""",
+               [。｡！？!?」』）)"”]* (?:\W{1,20}$)? )""",
     re.VERBOSE,
 )
 _PIECE = re.compile(
@@ -63,8 +64,8 @@ def read_transcript(path: Path, text_column: str | None = None) -> list[Utteranc
         return transcript_of_rows(path, read_rows(path, columns), columns)
     if "\0" in start:
         raise DataError(path, "is not text; save the transcript as plain text, a table or subtitles")
-    lines = [Utterance(line.strip()) for line in _lines(path, MAX_CHARACTERS) if line.strip()]
-    return _sentences(path, _with_labels(lines))
+    lines = map(Utterance, filter(None, map(str.strip, _lines(path, MAX_CHARACTERS))))
+    return _sentences(path, _with_labels(list(islice(lines, MAX_SENTENCES + 1))))
 
 
 def transcript_of_rows(path: Path, rows: Rows, columns: tuple[str, ...] = _TEXT_COLUMNS) -> list[Utterance]:
@@ -117,7 +118,7 @@ def _has_header(start: str) -> bool:
         names = {column_name(name).strip('"') for name in _SEPARATOR.split(line)}
         if names.isdisjoint(_TEXT_COLUMNS):
             continue
-        if not names.isdisjoint(_SPEAKER_COLUMNS) or (number == 0 and "text" in names):
+        if not names.isdisjoint(_SPEAKER_COLUMNS) or (number == 0 and names <= {"text", "id", *_TIME_COLUMNS}):
             return True
     return False
 
@@ -166,6 +167,8 @@ def _cues(path: Path) -> Iterator[Utterance]:
     import webvtt
 
     text = "".join(_lines(path, 2 * MAX_CHARACTERS))  # the timings take as much room as the words
+    if text.count("-->") > MAX_SENTENCES:
+        raise _too_long(path)
     is_vtt = text.lstrip().startswith("WEBVTT") or plain_name(path).suffix == ".vtt"
     name = "WebVTT" if is_vtt else "SRT"
     try:
