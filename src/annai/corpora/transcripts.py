@@ -118,7 +118,9 @@ def _has_header(start: str) -> bool:
         names = {column_name(name).strip('"') for name in _SEPARATOR.split(line)}
         if names.isdisjoint(_TEXT_COLUMNS):
             continue
-        if not names.isdisjoint(_SPEAKER_COLUMNS) or (number == 0 and names <= {"text", "id", *_TIME_COLUMNS}):
+        if not names.isdisjoint(_SPEAKER_COLUMNS) or (
+            number == 0 and names <= {"text", "id", *_TIME_COLUMNS}
+        ):
             return True
     return False
 
