@@ -39,4 +39,8 @@ bench: setup
 	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/serving.py)
 	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/places.py)
 	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/salience.py)
+	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/lda.py)
+	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/topics.py)
+	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/streams.py)
+	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/proposal.py)
 	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/understanding.py,@echo "Set ANNAI_DATA to compare with the peers")

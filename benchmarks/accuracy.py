@@ -69,6 +69,18 @@ def main(options):
     name = "carnav-test" if split == "test" else "carnav-tune"
     score(model, name, own(name), **targets)
     score(model, f"chitchat-ja {split}", external("chitchat-ja", split), trigger="must 3%, aim 1%")
+    talk = own("talk")[split == "test" :: 2]
+    report(
+        "talk: right intent",
+        f"{mean(model.parse(row.text).intent.name == row.intent for row in talk):.1%} of {len(talk)}",
+    )
+    chats = [model.parse(row.text).intent.name for row in external("chitchat-ja", split)]
+    if chats:
+        acting = {row.intent for row in talk} - {"like_topic"}
+        report(
+            f"chitchat-ja {split}: taken for a request about topics",
+            f"{mean(name in acting for name in chats):.1%}",
+        )
     massive = external("massive-ja", split)
     unrelated = [row for row in massive if row.intent.partition("_")[0] in UNRELATED]
     score(model, f"MASSIVE {split}, unrelated", unrelated, trigger="must 3%, aim 1%")

@@ -63,5 +63,16 @@ def gensim_topics(counts, topics):
     return {"topics": model.inference(corpus)[0].argmax(1).tolist(), "seconds": time.perf_counter() - start}
 
 
+def gensim_sequence(counts, topics, slices):
+    from gensim import matutils, models
+    from scipy import sparse
+
+    corpus = list(matutils.Sparse2Corpus(sparse.load_npz(counts), documents_columns=False))
+    start = time.perf_counter()
+    with warnings.catch_warnings(action="ignore"):
+        models.LdaSeqModel(corpus, slices, num_topics=topics, random_state=0)
+    return time.perf_counter() - start
+
+
 if __name__ == "__main__":
     print(json.dumps(globals()[sys.argv[1]](**json.loads(sys.argv[2]))))

@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
+from annai.corpora.files import read_text
 from annai.corpora.tables import read_rows
 from annai.errors import DataError
 
@@ -198,3 +199,8 @@ def test_tables_round_trip(read, rows, separator):
 def test_any_bytes_give_rows_or_a_data_error(read, start, rest):
     with suppress(DataError):
         read(start + rest)
+
+
+def test_a_long_line_with_no_ascii_is_read_as_utf8(tmp_path):
+    (tmp_path / "long.txt").write_text(text := "川。" * 60_001, "utf-8")
+    assert read_text(tmp_path / "long.txt") == text

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from annai.agent import Plugin, Position, load_agent
+from annai.agent import Message, Plugin, Position, load_agent
 from annai.agent.carnav.traffic import Incident
 from annai.places import tiles
 from annai.places.database import open_places
@@ -152,3 +152,15 @@ def test_a_stop_that_has_been_reached_is_not_announced_again(driver):
     said = [text for _, text, _ in drive(driver, step_m=4)]
     assert [text for text in said if "経由地" in text][-1].startswith("経由地のマクドナルドに着きました")
     assert all(text.count("まもなく") < 2 for text in said)
+
+
+@needs_valhalla
+def test_small_talk_waits_for_a_long_stretch_with_no_turn(driver):
+    driver("青葉台中央駅に行きたい")
+    route, spoke = driver.state.route, {}
+    for ahead in (1100, 200):
+        position = Position(*route.line.at(route.steps[1].at_m - ahead))
+        spoke[ahead] = bool(
+            driver.agent.turn(driver.conversation, Message("", position, is_lull=True)).replies
+        )
+    assert spoke == {1100: True, 200: False}

@@ -160,3 +160,23 @@ def test_a_point_of_a_line_lies_on_it(points, share):
     foot = line.foot(line.at(along), along)
     assert foot.off_m < 1
     assert along - 1 <= foot.along_m <= line.length_m + 1
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("さっきの店に行って", "ラーメン白虎"),
+        ("さっきの駅まで案内して", "青葉台中央駅"),
+        ("そこに行って", "青葉ゼンマイ博物館"),
+    ],
+)
+def test_an_earlier_place_is_recalled_by_its_kind(driver, text, name):
+    for earlier in (
+        "近くのラーメン屋",
+        "青葉台中央駅に行きたい",
+        "地図を拡大して",
+        "青葉ゼンマイ博物館に行きたい",
+        text,
+    ):
+        driver(earlier)
+    assert driver.state.destination.name == name

@@ -11,7 +11,7 @@ class Answer(TypedDict):
     time: float
     channel: str | None
     triggered: bool
-    """Whether a program, a reminder or a move began it, and not the user."""
+    """Whether a program, a reminder, a move or a lull began it, and not the user."""
     text: str
     intent: str
     confidence: float
@@ -26,7 +26,7 @@ def answer_of(turn: Turn, message: Message, number: int, time: float) -> Answer:
         "turn": number,
         "time": time,
         "channel": message.channel,
-        "triggered": message.is_move or message.trigger is not None,
+        "triggered": message.is_move or message.is_lull or message.trigger is not None,
         "text": turn.text,
         "intent": turn.intent,
         "confidence": understanding.intent.confidence if understanding else 0.0,

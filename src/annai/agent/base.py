@@ -23,6 +23,8 @@ class BaseAgent(ABC):
     notes: tuple[str, ...] = ()
     """What the project asks for and does not get."""
     follows_position = False
+    speaks_first = False
+    keeps_profiles = False
 
     @abstractmethod
     def start(self, **states: object) -> Conversation: ...
@@ -71,7 +73,9 @@ class BaseAgent(ABC):
         text = message.text
         if not isinstance(text, str):
             raise InputError(f"expected text, not {type(text).__name__}; decode or convert it first")
-        if message.is_move and not (self.follows_position and message.position):
+        if (message.is_move and not (self.follows_position and message.position)) or (
+            message.is_lull and not self.speaks_first
+        ):
             return Turn(conversation, "", "", ())
         if max(map(len, (text, *message.alternatives))) > MAX_TEXT_LENGTH:
             return Turn(

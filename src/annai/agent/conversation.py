@@ -45,6 +45,8 @@ class Message(NamedTuple):
     metadata: Mapping[str, Any] = MappingProxyType({})
     is_move: bool = False
     """Nothing was said: only the position is new."""
+    is_lull: bool = False
+    """Nothing has been said for a while, and the agent may speak first."""
 
 
 class Bubble(TypedDict, total=False):
@@ -134,6 +136,8 @@ class Conversation(NamedTuple):
     """A Rasa project's slots and form."""
     past: Iterable[Sequence[Json]] = ()
     """The events of each recent turn, for a Rasa project's actions. Reading them can block."""
+    profiles: Mapping[str, str] = MappingProxyType({})
+    """What each plugin keeps about the user. They outlast the conversation, and are saved apart from it."""
 
     def state_as_json(self) -> dict[str, Any]:
         """The first plugin's fields, and each other plugin's under its name."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from annai.agent import carnav
+from annai.agent import carnav, talk
 from annai.agent.base import BaseAgent
 from annai.agent.conversation import Conversation
 from annai.agent.discovery import installed_plugins, project_plugins
@@ -20,6 +20,8 @@ from annai.corpora import Corpus
 from annai.errors import PluginError
 from annai.nlu import Model
 from annai.nlu.rejection import OUT_OF_SCOPE
+
+_BUILT_IN: list[Plugin[Any]] = [carnav.plugin, talk.plugin]
 
 
 def load_agent(
@@ -65,7 +67,7 @@ def blueprint(
 ) -> tuple[list[Plugin[Any]], Recipe]:
     """An agent's plugins, and the recipe of its model with what it has learned in service."""
     found, corpora = _project(project)
-    chosen = list(dict.fromkeys([carnav.plugin, *installed_plugins(), *plugins, *found]))
+    chosen = list(dict.fromkeys([*_BUILT_IN, *installed_plugins(), *plugins, *found]))
     return chosen, replace(recipe_of(chosen, corpora), learned=Ledger.of_agent(project).examples())
 
 
@@ -101,7 +103,7 @@ def _project(project: Path | str | None) -> tuple[list[Plugin[Any]], list[Corpus
 
 def _agent_for(model: Model, required: Sequence[Plugin[Any]]) -> Agent:
     intents = set(model.intents)
-    optional = [carnav.plugin, *installed_plugins()]
+    optional = [*_BUILT_IN, *installed_plugins()]
     trained = [plugin for plugin in optional if intents.issuperset(task.intent for task in plugin.tasks)]
     chosen = list(dict.fromkeys([*trained, *required]))
     if carnav.plugin not in chosen:

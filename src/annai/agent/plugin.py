@@ -81,6 +81,11 @@ class Request(Generic[State]):
     before: State | None = None
     """In a correction (「違う、新横浜」), the state before the turn that is corrected."""
     services: Mapping[str, Any] = field(default_factory=dict)
+    profile: str = ""
+    """What this plugin has kept about the user, also from earlier conversations."""
+    sender: str = "default"
+    is_lull: bool = False
+    """Nothing was said: the user has been silent for a while."""
 
     def all(self, entity: str) -> list[Value]:
         return [query.value for query in self.queries if query.entity == entity]
@@ -109,9 +114,12 @@ class Reply(Generic[State]):
     """The entity of the slot that `text` asks for. The answer runs the task again."""
     options: Sequence[Option] = field(default=(), kw_only=True)
     """The answers that `text` offers."""
+    profile: str | None = field(default=None, kw_only=True)
+    """The new profile; None leaves it as it is, and an empty one erases it."""
 
 
 Handler = Callable[[Request[State]], Reply[State] | Awaitable[Reply[State]]]
+Declared = TypeVar("Declared", bound=Handler[Any])
 Mover = Callable[[Request[State]], Reply[State] | None]
 
 
@@ -131,6 +139,7 @@ class Task(Generic[State]):
     background: bool
     timeout: float | None
     instant: bool
+    after_lull: bool
 
     @property
     def is_built_in(self) -> bool:
@@ -149,6 +158,7 @@ class Plugin(Generic[State]):
         *,
         corpus: Corpus | None = None,
         services: Mapping[str, Any] | None = None,
+        keeps_profile: bool = False,
     ) -> None:
         if state is not None and not is_immutable(state):
             raise PluginError(
@@ -161,7 +171,20 @@ class Plugin(Generic[State]):
         """What this plugin lends to every handler, such as the car agent's router."""
         self.finders: list[Finder] = []
         self.tasks: list[Task[State]] = []
+        self.keeps_profile = keeps_profile
         self.mover: Mover[State] | None = None
+        self.listener: Mover[State] | None = None
+        self.is_busy: Callable[[Request[State]], bool] | None = None
+
+    def on_turn(self, handler: Mover[State]) -> Mover[State]:
+        """Declare the function that hears each of the user's turns, after its task. It cannot speak."""
+        self.listener = handler
+        return handler
+
+    def busy_when(self, test: Callable[[Request[State]], bool]) -> Callable[[Request[State]], bool]:
+        """Declare the function that says when no plugin may speak after a lull."""
+        self.is_busy = test
+        return test
 
     def on_move(self, handler: Mover[State]) -> Mover[State]:
         """Declare the function that is told each new position. It returns None to stay silent."""
@@ -181,7 +204,8 @@ class Plugin(Generic[State]):
         background: bool = False,
         timeout: float | None = 5.0,
         instant: bool = False,
-    ) -> Callable[[Handler[State]], Handler[State]]:
+        after_lull: bool = False,
+    ) -> Callable[[Declared], Declared]:
         """Declare the decorated function, sync or async, as the handler of an intent.
 
         label: names the task when the agent asks which of two was meant.
@@ -192,6 +216,7 @@ class Plugin(Generic[State]):
         background: the intent is a catch-all, such as small talk, that real tasks must clearly beat.
         timeout: seconds allowed, or None for no limit.
         instant: the handler never waits, so it runs with no thread and no timeout, even in a server.
+        after_lull: the task also runs when the user has been silent. An empty reply keeps the silence.
         """
         if isinstance(examples, str):
             raise PluginError(f"plugin {self.name}, task {intent}: examples must be a list of utterances")
@@ -200,7 +225,7 @@ class Plugin(Generic[State]):
         except InputError as error:
             raise PluginError(f"plugin {self.name}, task {intent}: {error}") from error
 
-        def declare(handler: Handler[State]) -> Handler[State]:
+        def declare(handler: Declared) -> Declared:
             task = Task(
                 plugin=self.name,
                 intent=intent,
@@ -214,6 +239,7 @@ class Plugin(Generic[State]):
                 background=background,
                 timeout=timeout,
                 instant=instant,
+                after_lull=after_lull,
             )
             self.tasks.append(task)
             return handler

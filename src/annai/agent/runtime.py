@@ -9,25 +9,24 @@ from annai.agent import phrases
 from annai.agent.base import BaseAgent
 from annai.agent.conversation import (
     Call,
-    Candidate,
     Choice,
-    Confirmation,
     Conversation,
     Json,
     Message,
     Question,
-    SlotQuestion,
     Turn,
 )
-from annai.agent.guard import awaited, guarded, line_up, unguarded
+from annai.agent.guard import guarded, line_up, unguarded
+from annai.agent.handling import applied, notify, run_task
 from annai.agent.payloads import RESTARTS, Payload, payload_of
-from annai.agent.plugin import Command, Plugin, Query, Reply, Request, Slot, Task, is_immutable
+from annai.agent.plugin import Plugin, Query, Reply, Request, Task
 from annai.agent.policy import CONVERSATIONAL, Decision, Policy, Say
 from annai.errors import PluginError
 from annai.nlu import FALLBACK, Model, Understanding
 
 MOVE = "move"
 """The intent of a turn that a new position began."""
+LULL = "lull"
 
 
 class Agent(BaseAgent):
@@ -42,6 +41,10 @@ class Agent(BaseAgent):
         self._policy = Policy(model, self._tasks)
         self._services = {name: each for plugin in plugins for name, each in plugin.services.items()}
         self.follows_position = any(plugin.mover for plugin in plugins)
+        self.keeps_profiles = any(plugin.keeps_profile for plugin in plugins)
+        self._listeners = [plugin for plugin in plugins if plugin.listener]
+        self._openers = [task.intent for task in self._tasks.values() if task.after_lull]
+        self.speaks_first = bool(self._openers)
 
     def start(self, **states: object) -> Conversation:
         """A new conversation. A keyword gives the plugin of that name another starting state."""
@@ -67,12 +70,16 @@ class Agent(BaseAgent):
         if message.is_move:
             move = partial(self._moved, conversation, message)
             return move() if blocking else await guarded(move, None, blocking)
+        if message.is_lull:
+            return await self._after_lull(conversation, message, blocking)
         await line_up(blocking)
         understanding, decision = self._decide(conversation, message)
         await line_up(blocking)
         text, intent = understanding.text, understanding.intent.name
         if intent in RESTARTS and intent not in self._tasks:
-            return Turn(self.start(), text, intent, (), (), understanding)
+            return Turn(
+                self.start()._replace(profiles=conversation.profiles), text, intent, (), (), understanding
+            )
         if isinstance(decision, Say):
             following = conversation._replace(
                 question=decision.question, asked_again=decision.asked_again, last_reply=decision.text
@@ -82,30 +89,72 @@ class Agent(BaseAgent):
             turn = await self._call(conversation, message, understanding, decision, blocking)
         if message.trigger and not turn.conversation.question:
             # The user may be about to answer what was asked before.
-            turn = turn._replace(conversation=conversation._replace(states=turn.conversation.states))
+            states, profiles = turn.conversation.states, turn.conversation.profiles
+            turn = turn._replace(conversation=conversation._replace(states=states, profiles=profiles))
+        return (
+            turn if message.trigger or turn.error else self._heard(conversation, message, understanding, turn)
+        )
+
+    def _heard(
+        self, before: Conversation, message: Message, understanding: Understanding, turn: Turn
+    ) -> Turn:
+        for plugin in self._listeners:
+            request = self._request(plugin.name, turn.conversation, message, understanding)
+            request.before = before.states[plugin.name]
+            turn, _ = notify(plugin.listener, plugin.name, request, turn)
         return turn
 
     def _moved(self, conversation: Conversation, message: Message) -> Turn:
         """An open question stays open."""
-        understanding = replace(Payload("", MOVE, 1.0, ()).understanding(), now=message.time)
+        understanding = _wordless(MOVE, message)
         turn = Turn(conversation, "", MOVE, (), (), understanding)
         for plugin in self.plugins:
-            state, following = conversation.states[plugin.name], turn.conversation
-            request = Request(state, (), understanding, message.position, understanding, None, self._services)
-            try:
-                if (reply := unguarded(partial(plugin.mover, request)) if plugin.mover else None) is None:
-                    continue
-                _check(reply, request)
-            except Exception as error:
-                turn = turn._replace(error=error)
-                continue
-            states = {**following.states, plugin.name: state if reply.state is None else reply.state}
-            turn = turn._replace(
-                conversation=following._replace(states=states, last_reply=reply.text or following.last_reply),
-                replies=(*turn.replies, *filter(None, [reply.text])),
-                commands=(*turn.commands, *reply.commands),
-            )
+            request = self._request(plugin.name, conversation, message, understanding)
+            turn, reply = notify(plugin.mover, plugin.name, request, turn)
+            if reply:
+                turn = turn._replace(
+                    conversation=turn.conversation._replace(
+                        last_reply=reply.text or turn.conversation.last_reply
+                    ),
+                    replies=(*turn.replies, *filter(None, [reply.text])),
+                    commands=(*turn.commands, *reply.commands),
+                )
         return turn
+
+    async def _after_lull(self, conversation: Conversation, message: Message, blocking: bool) -> Turn:
+        """A failure is no reason to break the silence."""
+        understanding = _wordless(LULL, message)
+        silence = Turn(conversation, "", LULL, (), (), understanding)
+        try:
+            if conversation.question or any(
+                plugin.is_busy
+                and plugin.is_busy(self._request(plugin.name, conversation, message, understanding))
+                for plugin in self.plugins
+            ):
+                return silence
+        except Exception as error:
+            return silence._replace(error=error)
+        for intent in self._openers:
+            turn = await self._call(conversation, message, understanding, Call(intent), blocking)
+            if turn.error or any(turn.replies):
+                return silence._replace(error=turn.error) if turn.error else turn
+        return silence
+
+    def _request(
+        self, plugin: str, conversation: Conversation, message: Message, understanding: Understanding
+    ) -> Request[Any]:
+        return Request(
+            conversation.states[plugin],
+            (),
+            understanding,
+            message.position,
+            understanding,
+            None,
+            self._services,
+            conversation.profiles.get(plugin, ""),
+            message.sender,
+            message.is_lull,
+        )
 
     def _decide(self, conversation: Conversation, message: Message) -> tuple[Understanding, Decision]:
         if payload := payload_of(message, self.knows):
@@ -133,17 +182,17 @@ class Agent(BaseAgent):
         blocking: bool,
     ) -> Turn:
         task, text = self._tasks[call.intent], understanding.text
-        opening = understanding if call.text in ("", text) else self.understand(call.text, message.time)
-        before = conversation.before_last_call if call.corrects else None
-        state = conversation.states[task.plugin]
-        request = Request(
-            state, call.queries, understanding, message.position, opening, before, self._services
+        request = self._request(task.plugin, conversation, message, understanding)
+        request.queries = call.queries
+        request.opening = (
+            understanding if call.text in ("", text) else self.understand(call.text, message.time)
         )
+        request.before = conversation.before_last_call if call.corrects else None
         try:
             if task.instant or (blocking and task.timeout is None):
-                reply, question = unguarded(lambda: _run(task, call, request))
+                reply, question = unguarded(lambda: run_task(task, call, request))
             else:
-                reply, question = await guarded(lambda: _run(task, call, request), task.timeout, blocking)
+                reply, question = await guarded(lambda: run_task(task, call, request), task.timeout, blocking)
         except Exception as error:
             return Turn(
                 conversation, text, task.intent, (phrases.TASK_FAILED,), (), understanding, error, call
@@ -161,9 +210,7 @@ class Agent(BaseAgent):
         reply: Reply[Any],
         question: Question | None,
     ) -> Conversation:
-        states = (
-            conversation.states if reply.state is None else {**conversation.states, task.plugin: reply.state}
-        )
+        changed = applied(conversation, task.plugin, reply)
         offer = conversation.offer
         if isinstance(question, Choice):
             offer = question
@@ -175,7 +222,9 @@ class Agent(BaseAgent):
             if task.background or call.corrects
             else conversation.states[task.plugin]
         )
-        return Conversation(states, question, False, offer, last_call, reply.text, before)
+        return Conversation(
+            changed.states, question, False, offer, last_call, reply.text, before, profiles=changed.profiles
+        )
 
 
 def tasks_of(plugins: Sequence[Plugin[Any]]) -> dict[str, Task[Any]]:
@@ -204,39 +253,5 @@ def _fields(plugin: Plugin[Any]) -> list[str]:
     return [] if plugin.state is None else [field.name for field in fields(plugin.state)]
 
 
-def _run(task: Task[Any], call: Call, request: Request[Any]) -> tuple[Reply[Any], Question | None]:
-    """Ask what the task still needs, or else run it."""
-    for slot in task.slots:
-        if slot.question and not any(query.entity in slot.entities for query in call.queries):
-            return Reply(slot.question), SlotQuestion(slot.question, call, slot)
-    if task.confirm and not call.confirmed:
-        text = task.confirm if isinstance(task.confirm, str) else task.confirm(request)
-        if text:
-            return Reply(text), Confirmation(text, call)
-
-    reply = awaited(task.handler(request), task.timeout)
-    _check(reply, request)
-    if reply.options:
-        candidates = [
-            Candidate(
-                call.filled(_slot(task, option.query.entity), option.query), option.label, option.aliases
-            )
-            for option in reply.options
-        ]
-        return reply, Choice(reply.text, tuple(candidates))
-    return reply, SlotQuestion(reply.text, call, _slot(task, reply.ask)) if reply.ask else None
-
-
-def _slot(task: Task[Any], entity: str) -> Slot:
-    return next((slot for slot in task.slots if entity in slot.entities), Slot(entity))
-
-
-def _check(reply: object, request: Request[Any]) -> None:
-    if not isinstance(reply, Reply) or not isinstance(reply.text, str):
-        raise PluginError(f"a handler must return Reply(text), not {reply!r}")
-    if reply.state is not None and not (
-        isinstance(reply.state, type(request.state)) and is_immutable(reply.state)
-    ):
-        raise PluginError(f"the new state must be a {type(request.state).__name__} of immutable values")
-    if not all(isinstance(command, Command) for command in reply.commands):
-        raise PluginError("commands must be instances of Command")
+def _wordless(intent: str, message: Message) -> Understanding:
+    return replace(Payload("", intent, 1.0, ()).understanding(), now=message.time)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -103,12 +103,7 @@ class Held:
         began = time.perf_counter()
         if message.position:
             self._locate(message.position)
-        lat, lon, when = self.saved.get("position", (0, 0, 0))
-        message = message._replace(
-            sender=self.name,
-            channel=message.channel or self.channel,
-            position=Position(lat, lon) if time.time() - when < _POSITION_LASTS_S else None,
-        )
+        message = await self._prepared(message)
         turn = await self._respond(self.with_past(), message)
         answer = await self.save(turn, message, key, branchable=branchable)
         taken = Taken(self.name, message, turn, answer, time.perf_counter() - began)
@@ -119,11 +114,18 @@ class Held:
     async def move(self, position: Position, when: datetime | None) -> Answer | None:
         """Tell the agent where the user is. Only what changes something is saved."""
         message = Message("", position, when, sender=self.name, is_move=True)
+        await self._read_profiles()
         turn = await self._respond(self.conversation, message)
         if turn.conversation is self.conversation:
             return None
         self._locate(position)
         return await self.save(turn, message)
+
+    async def lull(self) -> Answer | None:
+        """Let the agent speak first, if it will."""
+        message = await self._prepared(Message("", is_lull=True))
+        turn = await self._respond(self.conversation, message)
+        return await self.save(turn, message) if turn.replies else None
 
     async def remark(self, reply: str, message: Message) -> Answer:
         """Answer what is no utterance, such as a shared location, without troubling the agent."""
@@ -166,6 +168,7 @@ class Held:
             max(now, due or now) + self._service.expiry,
             due,
             (key, encode(receipt)) if key else None,
+            None if following.profiles == self.conversation.profiles else encode_profiles(following.profiles),
         )
         await self._store.save(commit)
         self.stored, self.saved, self.conversation, self._inherited = commit.stored, saved, following, ()
@@ -178,6 +181,20 @@ class Held:
         """The latest turns, or those up to `last`. Each is an `Answer` with its `events`."""
         last = last or self.stored.turns
         return list(map(orjson.loads, await self._store.records(self.name, last - count + 1, last)))
+
+    async def _read_profiles(self) -> None:
+        if self.agent.keeps_profiles and (profiles := await self._store.profile(self.stored.user)):
+            self.conversation = self.conversation._replace(profiles=orjson.loads(profiles))
+
+    async def _prepared(self, message: Message) -> Message:
+        """With what is known of its sender."""
+        await self._read_profiles()
+        lat, lon, when = self.saved.get("position", (0, 0, 0))
+        return message._replace(
+            sender=self.name,
+            channel=message.channel or self.channel,
+            position=Position(lat, lon) if time.time() - when < _POSITION_LASTS_S else None,
+        )
 
     async def _respond(self, conversation: Conversation, message: Message) -> Turn:
         turn = await self.agent.respond(conversation, message)
@@ -219,6 +236,10 @@ def encode(value: Any) -> bytes:
         return orjson.dumps(value, _plain, orjson.OPT_NON_STR_KEYS)
     except orjson.JSONEncodeError as error:
         raise StoreError(f"the turn cannot be written as JSON ({error})") from error
+
+
+def encode_profiles(profiles: Mapping[str, str]) -> bytes:
+    return encode(dict(profiles)) if profiles else b""
 
 
 def _plain(value: object) -> object:

@@ -13,12 +13,14 @@ from typing import Annotated, TextIO
 
 import typer
 
-from annai import storage
-from annai.agent import BaseAgent, Message, Position, Turn
-from annai.agent.carnav import Place, profile
+from annai.agent import BaseAgent, Command, Message, Position, Turn
+from annai.agent import profile_file as profile
+from annai.agent.carnav import Place
 from annai.agent.carnav.commands import ShowPlaces, ShowRoute
 from annai.agent.failures import describe
 from annai.agent.loading import start_with_home
+from annai.agent.talk.profiles import ShowInterests
+from annai.agent.talk.telling import ShowTopic
 from annai.cli.loading import enter_project, load_with_progress
 from annai.cli.options import LogFile, Project, RemoteActions, RouterUrl, SavedModel, absolute
 from annai.cli.streams import complain, input_lines, write, write_json
@@ -40,7 +42,9 @@ def chat(
     profile_file: Annotated[
         Path | None,
         typer.Option(
-            "--profile", metavar="FILE", help="Where to keep the home. A terminal chat has one by default."
+            "--profile",
+            metavar="FILE",
+            help="Where to keep the home and interests. A terminal has one by default.",
         ),
     ] = None,
     model: SavedModel = None,
@@ -52,14 +56,14 @@ def chat(
     position = None if at is None else _position(at)
     interactive = not as_json and sys.stdin is not None and sys.stdin.isatty()
     if interactive and profile_file is None:
-        profile_file = storage.home() / "profile.json"
-    home = profile.load_home(profile_file) if profile_file else None
+        profile_file = profile.default_path()
+    kept = profile.load(profile_file) if profile_file else profile.Kept()
     profile_file = absolute(profile_file)
     enter_project(project)
     agent = load_with_progress(project, model, remote_actions=remote_actions)
     welcome = _WELCOME if "carnav" in agent.start().states else _PLAIN_WELCOME
-    conversation = start_with_home(agent, home)
-    log = _logger(log_file, agent, home) if log_file else None
+    conversation = start_with_home(agent, kept.home)._replace(profiles=kept.profiles)
+    log = _logger(log_file, agent, kept.home) if log_file else None
     output = sys.stdout
     for number, line in enumerate(_typed_lines(welcome) if interactive else input_lines(), 1):
         moved = _MOVE.fullmatch(line)
@@ -71,10 +75,11 @@ def chat(
         conversation = turn.conversation
         if log and not moved:
             log(turn, position)
-        if profile_file and "carnav" in conversation.states and conversation.states["carnav"].home != home:
-            home = conversation.states["carnav"].home
+        home = conversation.states["carnav"].home if "carnav" in conversation.states else kept.home
+        if profile_file and (home, conversation.profiles) != kept:
+            kept = profile.Kept(home, conversation.profiles)
             try:
-                profile.save_home(profile_file, home)
+                profile.save(profile_file, kept)
             except DataError as error:
                 complain(str(error))
         if turn.error:
@@ -138,16 +143,21 @@ def _show(output: TextIO, turn: Turn) -> None:
             if name not in ("text", "buttons"):
                 shown = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
                 _aside(output, f"{name}: {shown}")
-    for command in turn.commands:
-        fields = command.as_json()
-        link = fields.pop("url", None)
-        if isinstance(command, ShowRoute | ShowPlaces):  # lengthy, and the reply has told of it
-            continue
-        summary = " ".join(
-            filter(None, [fields.pop("type"), *(_brief(name, value) for name, value in fields.items())])
-        )
-        for line in filter(None, (f"→ {summary}", link)):
-            _aside(output, line)
+    for line in filter(None, (line for command in turn.commands for line in _lines_of(command))):
+        _aside(output, line)
+
+
+def _lines_of(command: Command) -> list[str | None]:
+    if isinstance(command, ShowRoute | ShowPlaces | ShowInterests):  # lengthy, and the reply has told of it
+        return []
+    if isinstance(command, ShowTopic):
+        return [command.link]
+    fields = command.as_json()
+    kind, link = fields.pop("type"), fields.pop("url", None)
+    return [
+        " ".join(filter(None, ["→", kind, *(_brief(name, value) for name, value in fields.items())])),
+        link,
+    ]
 
 
 def _aside(output: TextIO, line: str) -> None:

@@ -12,6 +12,7 @@ from annai.cli.streams import complain, write_json
 from annai.errors import InputError
 
 if TYPE_CHECKING:
+    from annai.agent.stores import Store
     from annai.agent.stores.archive import Archive
 
 conversations = typer.Typer(help="List, export and erase what a server has stored.", no_args_is_help=True)
@@ -61,10 +62,15 @@ def _unknown(user: str) -> InputError:
 def _with_archive(
     project: Path | None, address: str | None, job: Callable[["Archive"], Awaitable[None]]
 ) -> None:
+    from annai.agent.stores.archive import Archive
+
+    with_store(project, address, lambda store: job(Archive(store)))
+
+
+def with_store(project: Path | None, address: str | None, job: Callable[["Store"], Awaitable[None]]) -> None:
     import asyncio
 
     from annai.agent.stores import open_store, store_address
-    from annai.agent.stores.archive import Archive
 
     address = store_address(address, project)
     if "://" not in address and not Path(address).exists():
@@ -73,7 +79,7 @@ def _with_archive(
     async def run() -> None:
         store = await open_store(address)
         try:
-            await job(Archive(store))
+            await job(store)
         finally:
             await store.close()
 

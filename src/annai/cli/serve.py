@@ -29,6 +29,12 @@ def serve(
             min=0, max=36500, metavar="N", help="Erase a conversation this long after its last turn."
         ),
     ] = 30,
+    lull: Annotated[
+        float,
+        typer.Option(
+            min=0, metavar="SECONDS", help="The silence after which it may raise a topic; 0 for never."
+        ),
+    ] = 180,
     remote_actions: RemoteActions = False,
     router: RouterUrl = None,
     open_page: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
@@ -85,6 +91,7 @@ def serve(
         port=port,
         store=store_address(store, project),
         expiry=expire_days * 86_400,
+        lull=lull,
         log=log_file,
         open_page=open_page,
         token=token or None,

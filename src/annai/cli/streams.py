@@ -6,8 +6,9 @@ import json
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import Any, TextIO, cast
 
 from annai.corpora.files import encoding_of
@@ -15,6 +16,7 @@ from annai.nlu import MAX_TEXT_LENGTH
 from annai.storage import one_line
 
 _PROGRESS_EVERY_S = 2
+_ROWS_AT_ONCE = 1000
 _SAMPLE_BYTES = 1 << 16
 _ASCII_LINE = re.compile(rb"([\x00-\x09\x0b-\x7f]*?)\r?\n")
 
@@ -54,9 +56,14 @@ def write(stream: TextIO, text: str) -> None:
 
 
 def write_json(stream: TextIO, row: Mapping[str, Any]) -> None:
+    write_json_rows(stream, [row])
+
+
+def write_json_rows(stream: TextIO, rows: Iterable[Mapping[str, Any]]) -> None:
     is_utf8 = stream.encoding.lower().replace("-", "") == "utf8"
-    line = json.dumps(row, ensure_ascii=not is_utf8, default=str)
-    write(stream, one_line(line))
+    lines = map(json.JSONEncoder(ensure_ascii=not is_utf8, default=str).encode, rows)
+    while batch := list(islice(lines, _ROWS_AT_ONCE)):
+        write(stream, one_line("\n".join(batch)))
 
 
 def complain(message: str) -> None:

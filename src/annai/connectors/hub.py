@@ -30,6 +30,8 @@ class Hub:
         """Told of every turn that the user did not begin, in whichever process it ran."""
         self.couriers: dict[str, Callable[[Held, Answer], Awaitable[None]]] = {}
         """Under a channel's name, what sends it such a turn from the process that ran it."""
+        self.presence: dict[str, Callable[[str], bool]] = {}
+        """Under a channel's name, what says whether a conversation's user is connected to this process."""
         self._connections = self._jobs = 0
         self._tasks: set[asyncio.Task[Any]] = set()
 

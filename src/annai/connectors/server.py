@@ -15,7 +15,7 @@ from functools import partial
 
 from aiohttp import web
 
-from annai.agent import BaseAgent
+from annai.agent import BaseAgent, talk
 from annai.agent.service import Service, Taken
 from annai.agent.stores import open_store
 from annai.agent.turn_log import TurnLog
@@ -23,9 +23,11 @@ from annai.connectors import app, openai, rest
 from annai.connectors.access import Gate
 from annai.connectors.admin import Admin, Loader, load_checked
 from annai.connectors.hub import Hub
+from annai.connectors.lulls import Lulls
 from annai.connectors.rasa_api import RasaApi
 from annai.connectors.settings import ServerSettings
 from annai.connectors.socket_io import SocketIoChannel
+from annai.connectors.topic_sources import refresh_feeds
 from annai.connectors.websocket import WebSocketChannel
 from annai.errors import AnnaiError, InputError
 
@@ -35,6 +37,7 @@ _ALLOCATIONS_PER_COLLECTION = 20_000
 _IDLE_CONNECTION_S = 75
 _REMINDER_POLL_S = 0.25
 _SWEEP_EVERY_S = 600
+_FEEDS_EVERY_S = 3600
 
 
 def run(load: Loader, settings: ServerSettings) -> None:
@@ -88,6 +91,14 @@ async def _serve(
             asyncio.create_task(_every(_REMINDER_POLL_S, _Reminders(hub).fire)),
             asyncio.create_task(_every(min(_SWEEP_EVERY_S, max(settings.expiry, 1)), partial(_sweep, hub))),
         ]
+        if settings.lull:
+            chores.append(asyncio.create_task(_every(min(settings.lull / 4, 1), Lulls(hub).fire)))
+        if any(plugin is talk.plugin for plugin in agent.plugins):
+            chores.append(
+                asyncio.create_task(
+                    _every(_FEEDS_EVERY_S, partial(refresh_feeds, _FEEDS_EVERY_S, _log.warning))
+                )
+            )
         await stopping.wait()
         await site.stop()
         for chore in chores:

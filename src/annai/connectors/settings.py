@@ -31,6 +31,7 @@ class ServerSettings:
     host: str = "127.0.0.1"
     port: int = 5005
     expiry: float = DEFAULT_EXPIRY_S
+    lull: float = 180
     log: Path | None = None
     open_page: bool = False
     token: str | None = field(default=None, repr=False)

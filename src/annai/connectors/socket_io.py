@@ -61,6 +61,7 @@ class SocketIoChannel:
             )
         for path in ("/webhooks/socketio", "/webhooks/socketio/"):
             hub.route("GET", path, Level.OPEN, say_ok)
+        hub.presence[_CHANNEL] = self._is_connected
         hub.listeners.append(self._on_pushed)
         hub.app.on_shutdown.append(self._close)
 
@@ -105,6 +106,11 @@ class SocketIoChannel:
                     await self._send(await held.answer(message, key), [sid, _room(sender)])
         except Exception as error:
             await self._complain(sid, error)
+
+    def _is_connected(self, conversation: str) -> bool:
+        return any(
+            self._server.manager.get_participants(self._settings.namespace or "/", _room(conversation))
+        )
 
     def _on_pushed(self, conversation: str, pushed: Json) -> None:
         if pushed["channel"] == _CHANNEL:

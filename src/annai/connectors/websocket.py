@@ -80,6 +80,7 @@ class WebSocketChannel:
         self._hub = hub
         self._connections: dict[str, set[_Connection]] = defaultdict(set)
         hub.route("GET", "/ws", Level.CHAT, self._serve, lasting=True)
+        hub.presence["websocket"] = self._connections.__contains__
         hub.listeners.append(self._on_pushed)
         hub.app.on_shutdown.append(self._close)
 

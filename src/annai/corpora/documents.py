@@ -3,8 +3,9 @@
 import html
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from annai.corpora.files import decode, plain_name, read_blocks, read_text, split_lines
@@ -31,6 +32,13 @@ class Document(NamedTuple):
     query: str = ""
     """The search that found it."""
     suggestions: tuple[str, ...] = ()
+    row: Mapping[str, Any] = MappingProxyType({})
+    """All of a table's row, which starts at `line`."""
+    line: int = 0
+
+    def field(self, name: str) -> str:
+        value = self.row.get(name)
+        return " ".join(map(str, value)) if isinstance(value, list) else _string(value)
 
     @property
     def whole(self) -> str:
@@ -130,6 +138,8 @@ def _rows(path: Path, columns: Columns) -> Iterator[Document]:
             _strings(cell(row, label_columns)),
             _string(row.get("query")).strip(),
             _strings(row.get("suggestions") or row.get("suggestion")),
+            row,
+            line,
         )
 
 

@@ -21,8 +21,9 @@ _HARMLESS_BYTES = 8_000_000
 BLOCK_BYTES = 1 << 16
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp"]
-# A sample must not end inside a character: it ends at a UTF-16 mark, or at a byte that is always ASCII.
-_WHOLE_CHARACTERS = re.compile(rb"\xff\xfe|\xfe\xff|.*[\0-\x3f]|.*", re.DOTALL)
+# A sample must not end inside a character: it ends at a UTF-16 mark, at a byte that is always ASCII, or else
+# at a Japanese stop or comma in UTF-8.
+_WHOLE_CHARACTERS = re.compile(rb"\xff\xfe|\xfe\xff|.*[\0-\x3f]|.*\xe3\x80[\x81\x82]|.*", re.DOTALL)
 
 
 def encoding_of(data: bytes) -> str | None:

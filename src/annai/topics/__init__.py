@@ -5,8 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from annai.corpora.documents import Document, read_documents
+    from annai.corpora.posts import Post
     from annai.topics.lda.model import LDA
+    from annai.topics.proposal.candidates import candidate
+    from annai.topics.proposal.suggesting import Like, suggest
     from annai.topics.refining.fitting import FitSettings, fit_topics
+    from annai.topics.streams.run import open_stream
     from annai.topics.subtopics.splitting import SubtopicSettings, find_subtopics
     from annai.topics.words import content_words
 
@@ -15,6 +19,11 @@ _HOMES = {
     "Document": "corpora.documents",
     "FitSettings": "topics.refining.fitting",
     "SubtopicSettings": "topics.subtopics.splitting",
+    "Like": "topics.proposal.suggesting",
+    "Post": "corpora.posts",
+    "candidate": "topics.proposal.candidates",
+    "open_stream": "topics.streams.run",
+    "suggest": "topics.proposal.suggesting",
     "content_words": "topics.words",
     "find_subtopics": "topics.subtopics.splitting",
     "fit_topics": "topics.refining.fitting",
@@ -24,11 +33,16 @@ __all__ = [
     "LDA",
     "Document",
     "FitSettings",
+    "Like",
+    "Post",
     "SubtopicSettings",
+    "candidate",
     "content_words",
     "find_subtopics",
     "fit_topics",
+    "open_stream",
     "read_documents",
+    "suggest",
 ]
 
 

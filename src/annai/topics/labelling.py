@@ -15,13 +15,22 @@ def telling_words(own: Array, overall: Array, words: Sequence[str], count: int) 
     shares = own[present] / own.sum()
     # In a group that is the whole corpus no word stands out, and the frequent ones come first.
     scores = shares * (np.log(shares * overall.sum() / overall[present]) + 1e-3)
-    best = present[np.argsort(-scores, kind="stable")[: 3 * count]]
+    return without_parts(present[np.argsort(-scores, kind="stable")[: 3 * count]], own, words)[:count]
 
-    def is_inside(part: int, whole: int) -> bool:
-        is_part = words[part] in words[whole] and part != whole and not words[whole].isascii()
-        return is_part and bool(own[whole] >= _MOSTLY_INSIDE * own[part])
 
-    return [words[part] for part in best if not any(is_inside(part, whole) for whole in best)][:count]
+def without_parts(ranked: Array, counts: Array, words: Sequence[str]) -> list[str]:
+    """The ranked words, less those that mostly occur inside a compound among them."""
+    listed = [
+        (words[word], count) for word, count in zip(ranked.tolist(), counts[ranked].tolist(), strict=True)
+    ]
+    compounds = [(word, count) for word, count in listed if not word.isascii()]
+    return [
+        part
+        for part, count in listed
+        if not any(
+            part in whole and part != whole and times >= _MOSTLY_INSIDE * count for whole, times in compounds
+        )
+    ]
 
 
 def excerpt(text: str, length: int) -> str:

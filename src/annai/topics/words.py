@@ -100,6 +100,7 @@ _PLURALS = [
     (re.compile(plural), singular)
     for plural, singular in [
         (r"^(news|series|species|diabetes|measles|mumps|rabies|herpes|aids|mars|lens|texas|windows)$", r"\1"),
+        (r"^(christmas|wales|vegas|angeles|james|charles|sars|mers|canvas|alias|bias|atlas|chaos)$", r"\1"),
         (r"^(movie|cookie|calorie|zombie|selfie|rookie|cache|headache|niche)s$", r"\1"),
         (r"(?<=..[^aeiou])ies$", "y"),
         (r"(ss|x|ch|sh|virus)es$", r"\1"),

@@ -18,6 +18,8 @@ _SAVED_EVERY_M = 200
 # A turn is announced twice: this far ahead, or this many seconds if that is further.
 _EARLY_M, _EARLY_S = 300, 35
 _SOON_M, _SOON_S = 60, 7
+# Small talk must be over before the first of those.
+_CLEAR_M, _CLEAR_S = 600, 70
 
 
 @plugin.on_move
@@ -37,6 +39,20 @@ def follow(request: CarRequest) -> CarReply | None:
     if route and foot.off_m < _LOST_M and not progress.has_strayed:
         return Reply("", replace(state, progress=replace(progress, has_strayed=True)))
     return _reroute(request, position)
+
+
+@plugin.busy_when
+def needs_attention(request: CarRequest) -> bool:
+    """Where a head unit guides by itself, any moment may be that of a turn."""
+    state, route = request.state, request.state.route
+    if state.muted or state.progress.has_strayed or (state.destination and not route):
+        return True
+    if not route:
+        return False
+    passed = guiding.passed_m(request)
+    step = route.steps[guiding.next_step(route, passed)]
+    seconds = guiding.remaining(route, passed)[1] - guiding.remaining(route, step.at_m)[1]
+    return step.at_m - passed < _CLEAR_M or seconds < _CLEAR_S
 
 
 def _reroute(request: CarRequest, position: Point) -> CarReply | None:

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from annai.agent.carnav import gazetteer, wording
+from annai.agent.carnav.recalling import referent
 from annai.agent.carnav.state import CarReply, CarRequest, Place
 from annai.agent.plugin import Option, Query, Reply, Slot
 from annai.corpora.addresses import address_of
@@ -17,7 +18,7 @@ _SPOKEN_NAMESAKES = 4
 _OFFERED_NAMESAKES = 30
 _PINNED = re.compile(r"(.+)@(-?[0-8]?\d(?:\.\d+)?),(-?(?:1[0-7]|\d)?\d(?:\.\d+)?)")
 _REFERENCES = re.compile(
-    "(?P<here>ここ|現在地|現在位置|今いる|いまいる|この場所)|(?P<there>そこ|その(?:近く|辺|へん|周辺|場所))"
+    "(?P<here>ここ|現在地|現在位置|今いる|いまいる|この場所)|(?P<there>そこ|その(?:近く|辺|へん|周辺|場所)|(?:さっき|先ほど|その)の?(?:お?店|とこ|場所))"
     "|(?P<destination>目的地|もくてきち|行き先|到着地|現地)|(?P<home>自宅|じたく|自分の家|(?<![一-鿿])家)"
 )
 _NEARBY = re.compile("近|ちかく|周|まわり|辺|へん|そば|あたり|着いたら|^そこ[ので]")
@@ -93,7 +94,7 @@ def referred(request: CarRequest, reference: str | None) -> Place | None:
     state = request.state
     if reference == "here":
         return Place("現在地", *request.position) if request.position else None
-    return {"there": state.mentioned, "destination": state.destination, "home": state.home}.get(
+    return {"there": referent(request), "destination": state.destination, "home": state.home}.get(
         reference or ""
     )
 

@@ -14,6 +14,7 @@ from annai.agent.carnav.locating import (
     references,
     referred,
 )
+from annai.agent.carnav.recalling import referent
 from annai.agent.carnav.state import CarReply, CarRequest, Place, place_task, task
 from annai.agent.plugin import Option, Position, Query, Reply
 from annai.nlu.discourse import speaks_of_removal
@@ -62,7 +63,7 @@ def go_there(request: CarRequest) -> CarReply:
 
 def _to_mentioned(request: CarRequest) -> CarReply:
     state = request.state
-    place = results.pointed_at(request, state.results) or state.mentioned
+    place = results.pointed_at(request, state.results) or referent(request)
     if place is None:
         is_unanswered = state.panel == "search" and not state.results
         return Reply(

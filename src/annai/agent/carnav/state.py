@@ -7,6 +7,7 @@ from typing import Literal
 from annai.agent.plugin import Plugin, Reply, Request
 from annai.corpora.carnav import CORPUS
 from annai.places.routing import Route
+from annai.topics.salience.tracking import EMPTY, Memory
 
 Orientation = Literal["north_up", "heading_up"]
 View = Literal["normal", "sky", "highway"]
@@ -50,6 +51,13 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Recalled:
+    place: Place
+    kind: str
+    """Of the search that found it, if one did."""
+
+
+@dataclass(frozen=True)
 class CarState:
     destination: Place | None = None
     results: tuple[Place, ...] = ()
@@ -71,6 +79,9 @@ class CarState:
     progress: Progress = Progress()
     replaced: tuple[Place, ...] = ()
     """The waypoints and destination that the last search result took the place of."""
+    recalled: tuple[Recalled, ...] = ()
+    """The places that have come up lately, the most salient first."""
+    memory: Memory = EMPTY
 
 
 CarRequest = Request[CarState]

@@ -50,7 +50,9 @@ class Archive:
                 yield {"conversation": name, "user": stored.user, "turns": stored.turns}
 
     async def export(self, user: str) -> AsyncIterator[Json]:
-        """For each of a user's conversations, a row with its state and then one for each turn."""
+        """The user's profiles, and for each conversation a row with its state and then one for each turn."""
+        if profile := await self._store.profile(user):
+            yield {"user": user, "profiles": orjson.loads(profile)}
         for name in await self.conversations_of(user):
             if not (stored := await self._store.read(name)):
                 continue
@@ -72,6 +74,7 @@ class Archive:
             async with self.locked(name):
                 if name in names:
                     await self._store.erase(name)
+        await self._store.keep_profile(user, b"")
         await self._store.scrub()
         return len(names)
 

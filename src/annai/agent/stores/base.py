@@ -24,6 +24,8 @@ class Commit(NamedTuple):
     due: float | None = None
     """When its next reminder is."""
     receipt: tuple[str, bytes] | None = None
+    profile: bytes | None = None
+    """The user's new one."""
 
 
 class Store(Protocol):
@@ -45,6 +47,12 @@ class Store(Protocol):
         """What was kept to recognise a message that comes again."""
 
     async def keep_receipt(self, conversation: str, key: str, value: bytes, expires: float) -> None: ...
+
+    async def profile(self, user: str) -> bytes | None:
+        """It goes with the last of the user's conversations."""
+
+    async def keep_profile(self, user: str, profile: bytes) -> None:
+        """An empty one is erased."""
 
     async def due(self, now: float) -> list[str]:
         """Some of the conversations that have a reminder to fire."""

@@ -38,8 +38,8 @@ return redis.call('HMGET', state, 'turns', 'state', 'user')
 """
 _UNLOCK = "redis.call('LREM', KEYS[1], 1, ARGV[1]); redis.call('DEL', ARGV[1])"
 _SAVE = """
-local queue, state, turns, receipts, owned, dues = unpack(KEYS)
-local ticket, id, number, snapshot, user, record, expires, due, key, value = unpack(ARGV)
+local queue, state, turns, receipts, owned, dues, profile = unpack(KEYS)
+local ticket, id, number, snapshot, user, record, expires, due, learned, key, value = unpack(ARGV)
 if redis.call('LINDEX', queue, 0) ~= ticket then return false end
 redis.call('HSET', state, 'turns', number, 'state', snapshot, 'user', user)
 if number == '1' then redis.call('DEL', turns) end
@@ -52,6 +52,9 @@ if key then
 end
 for _, name in ipairs({state, turns, receipts}) do redis.call('PEXPIREAT', name, expires) end
 if redis.call('PTTL', owned) < redis.call('PTTL', state) then redis.call('PEXPIREAT', owned, expires) end
+if learned == '' then redis.call('DEL', profile)
+elseif learned ~= '-' then redis.call('SET', profile, learned) end
+redis.call('PEXPIRE', profile, redis.call('PTTL', owned))
 return true
 """
 
@@ -102,7 +105,7 @@ class RedisStore:
             await self._unlock([f"annai:queue:{conversation}"], [self._tickets.pop(conversation)])
 
     async def save(self, commit: Commit) -> None:
-        conversation, (turns, state, user), record, expires, due, receipt = commit
+        conversation, (turns, state, user), record, expires, due, receipt, profile = commit
         keys = [f"annai:{kind}:{conversation}" for kind in ("queue", "state", "turns", "receipts")]
         values: list[Any] = [
             self._tickets[conversation],
@@ -113,10 +116,11 @@ class RedisStore:
             record,
             int(expires * 1000),
             due or "",
+            "-" if profile is None else profile,
         ]
         values += [f"annai:receipt:{receipt[0]}", receipt[1]] if receipt else []
         with _faults():
-            if not await self._save([*keys, f"annai:user:{user}", _DUE], values):
+            if not await self._save([*keys, f"annai:user:{user}", _DUE, f"annai:profile:{user}"], values):
                 raise StoreError("the conversation's lock lapsed during the turn; send the message again")
 
     async def read(self, conversation: str) -> Stored | None:
@@ -146,6 +150,16 @@ class RedisStore:
                 .pexpireat(receipts, until)
                 .execute()
             )
+
+    async def profile(self, user: str) -> bytes | None:
+        with _faults():
+            value: bytes | None = await self._redis.get(f"annai:profile:{user}")
+        return value
+
+    async def keep_profile(self, user: str, profile: bytes) -> None:
+        name = f"annai:profile:{user}"
+        with _faults():
+            await (self._redis.set(name, profile, keepttl=True) if profile else self._redis.delete(name))
 
     async def due(self, now: float) -> list[str]:
         with _faults():

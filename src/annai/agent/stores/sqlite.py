@@ -28,6 +28,7 @@ CREATE TABLE IF NOT EXISTS turns (
 );
 CREATE TABLE IF NOT EXISTS receipts (key TEXT PRIMARY KEY, conversation TEXT NOT NULL, value BLOB NOT NULL);
 CREATE INDEX IF NOT EXISTS receipts_by_conversation ON receipts (conversation);
+CREATE TABLE IF NOT EXISTS profiles (user TEXT PRIMARY KEY, profile BLOB NOT NULL);
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
@@ -37,6 +38,9 @@ INSERT INTO conversations VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
 SET expires = excluded.expires, due = excluded.due, turns = excluded.turns, state = excluded.state
 """
 _KEEP_RECEIPT = "REPLACE INTO receipts VALUES (?, ?, ?)"
+_ORPHANED_PROFILE = (
+    "DELETE FROM profiles WHERE user = ? AND NOT EXISTS (SELECT 1 FROM conversations WHERE user = ?)"
+)
 _LOCK_POLL_S = 0.002
 _BATCH = 1000
 
@@ -82,11 +86,13 @@ class SqliteStore:
         try:
             with self._faults(), self._database as database:
                 database.execute("BEGIN IMMEDIATE")
-                for (conversation, (turns, state, user), record, expires, due, receipt), _ in batch:
+                for (conversation, (turns, state, user), record, expires, due, receipt, profile), _ in batch:
                     database.execute("INSERT INTO turns VALUES (?, ?, ?)", (conversation, turns, record))
                     database.execute(_SAVE, (conversation, user, expires, due, turns, state))
                     if receipt:
                         database.execute(_KEEP_RECEIPT, (receipt[0], conversation, receipt[1]))
+                    if profile is not None:
+                        self._set_profile(user, profile)
         except Exception as error:
             failure = error
         for _, saved in batch:
@@ -110,6 +116,20 @@ class SqliteStore:
     async def keep_receipt(self, conversation: str, key: str, value: bytes, expires: float) -> None:
         self._rows(_KEEP_RECEIPT, key, conversation, value)
 
+    async def profile(self, user: str) -> bytes | None:
+        return next(
+            (value for (value,) in self._rows("SELECT profile FROM profiles WHERE user = ?", user)), None
+        )
+
+    async def keep_profile(self, user: str, profile: bytes) -> None:
+        self._set_profile(user, profile)
+
+    def _set_profile(self, user: str, profile: bytes) -> None:
+        if profile:
+            self._rows("REPLACE INTO profiles VALUES (?, ?)", user, profile)
+        else:
+            self._rows("DELETE FROM profiles WHERE user = ?", user)
+
     async def due(self, now: float) -> list[str]:
         query = "SELECT id FROM conversations WHERE due <= ? ORDER BY due LIMIT ?"
         return [conversation for (conversation,) in self._rows(query, now, _BATCH)]
@@ -124,7 +144,10 @@ class SqliteStore:
             database.execute("BEGIN IMMEDIATE")
             database.execute("DELETE FROM turns WHERE conversation = ?", (conversation,))
             database.execute("DELETE FROM receipts WHERE conversation = ?", (conversation,))
-            database.execute("DELETE FROM conversations WHERE id = ?", (conversation,))
+            owners = database.execute(
+                "DELETE FROM conversations WHERE id = ? RETURNING user", (conversation,)
+            )
+            database.executemany(_ORPHANED_PROFILE, [user * 2 for user in owners.fetchall()])
 
     async def expired(self) -> AsyncIterator[str]:
         """Read a batch at a time, since an index on the expiry would slow every turn."""

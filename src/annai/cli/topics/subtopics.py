@@ -8,6 +8,8 @@ import typer
 from annai.cli.streams import progress
 from annai.cli.topics.options import LabelColumn, Out, Published, Seed, TextColumn, Workers, finish, prepare
 
+_COLLECTED = ("id", "title", "url", "text", "query", "suggestions")
+
 
 def subtopics(
     results: Annotated[
@@ -65,7 +67,9 @@ def subtopics(
         from annai.connectors.searxng import SearXNG, collect
 
         pages = collect(SearXNG(searxng, pause), results, out / "searches.jsonl", suggestions, progress())
-        write_json_lines(out / "results.jsonl", (page._asdict() for page in pages))
+        write_json_lines(
+            out / "results.jsonl", ({name: getattr(page, name) for name in _COLLECTED} for page in pages)
+        )
     else:
         pages = list(read_documents([Path(results)], Columns(text_column, label_column), skipped=out))
     found = find_subtopics(pages, settings, progress())

@@ -166,8 +166,7 @@ class LDA:
 
     @property
     def _threads(self) -> int:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return self.workers or cores or 1
+        return self.workers or core_count()
 
     @property
     def _names(self) -> list[str]:
@@ -213,6 +212,10 @@ class LDA:
                 or not 1e-4 <= float(value) <= 1e4
             ):
                 raise InputError(f"{name} is {value}; give a number from 0.0001 to 10,000")
+
+
+def core_count() -> int:
+    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
 
 
 class _NotFittedError(ModelError, AttributeError):

@@ -29,6 +29,8 @@ class Sample(NamedTuple):
     """Words × topics: counts plus the prior."""
     documents: sparse.csr_matrix
     """Documents × topics: counts."""
+    words: sparse.csr_matrix
+    """Words × topics: counts."""
     log_likelihood: float
     """Of the words and their topics, for each token."""
 
@@ -43,7 +45,7 @@ def sample(
     sweeps: int,
     seed: int,
     workers: int,
-    on_sweep: Callable[[int], None],
+    on_sweep: Callable[[int], None] = lambda done: None,
 ) -> Sample:
     """`prior` is words × topics. `on_sweep` hears how many sweeps are done, about twice a second."""
     random = np.random.default_rng(seed)
@@ -69,7 +71,7 @@ def sample(
     documents = _tally(owners, chain.topics, (counts.shape[0], topic_count))
     words = _tally(chain.words[:-1], chain.topics, (counts.shape[1], topic_count))
     likelihood = _log_likelihood(documents, words, alpha, eta, prior)
-    return Sample(chain.table[:, :topic_count], documents, likelihood / tokens)
+    return Sample(chain.table[:, :topic_count], documents, words, likelihood / tokens)
 
 
 def _start(

@@ -1,9 +1,10 @@
 import { element, offer, show, showAnswer, showUnderstanding } from "./chat.js";
 import { Connection } from "./connection.js";
 import { Dashboard } from "./map.js";
+import { setUpPicker, showPicker } from "./picker.js";
 import { setUpSpeech, speak } from "./speech.js";
 
-const SUGGESTIONS = ["近くのコンビニ", "東京タワーに行きたい", "使い方を教えて"];
+const SUGGESTIONS = ["近くのコンビニ", "東京タワーに行きたい", "何か話して", "使い方を教えて"];
 const input = document.getElementById("text");
 const connection = new Connection(receive, status => { document.getElementById("status").textContent = status; });
 const warn = text => show("error", text);
@@ -32,17 +33,20 @@ function receive(frame) {
     dashboard ??= new Dashboard({ say, onMove, warn });
     dashboard.show(frame.state, frame.commands);
   }
+  if (frame.state) showPicker(frame);
   if (!frame.messages) return;
   showAnswer(frame, say);
   if (!frame.triggered) showUnderstanding(frame);
   if (frame.state) speak(frame.replies, frame.state);
   if (frame.commands.some(command => command.route || command.places)) return;
-  for (const { url } of frame.commands) {
+  for (const { url, link } of frame.commands) {
+    if (/^https?:\/\//.test(link)) show("agent", element("a", { href: link, target: "_blank" }, "記事を開く"));
     if (url?.startsWith("https://")) show("agent", element("a", { href: url, target: "_blank" }, "Google マップで開く"));
   }
 }
 
 setUpSpeech(say, warn);
+setUpPicker(say);
 document.getElementById("composer").onsubmit = event => {
   event.preventDefault();
   if (input.value.trim()) say({ text: input.value });

@@ -1,0 +1,1 @@
+"""Choosing a topic to raise: interest × trend."""
