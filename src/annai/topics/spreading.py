@@ -1,5 +1,6 @@
 """Mapping a function over a stream of chunks, on this machine or on a Dask cluster."""
 
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
@@ -83,7 +84,9 @@ def _on_cluster(
     try:
         window = _IN_FLIGHT * _threads(client, scheduler)
         # As a task, the function and all that it holds travel once, and outlive any worker.
-        held = client.submit(_Sealed(function).open, pure=False)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            held = client.submit(_Sealed(function).open, pure=False)
         for chunk in chunks:
             pending.append(client.submit(_Sealed(chunk).give_to, held, pure=False))
             if len(pending) >= window:

@@ -1,0 +1,1 @@
+"""Browsing logs: proxy and server logs, browsers' histories, and tables."""
