@@ -4,13 +4,14 @@ import html
 import re
 import tarfile
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from annai.corpora.files import read_blocks
 from annai.corpora.logs.blocks import line_blocks
 from annai.corpora.logs.tabular import URL_COLUMNS
-from annai.corpora.tables import cell, read_rows
+from annai.corpora.tables import read_rows
 from annai.errors import DataError
 
 _DOMAIN_COLUMNS = ("domain", "host", "ドメイン")
@@ -52,16 +53,22 @@ def read_directory(path: Path) -> Iterator[Listing]:
 
 def _table(path: Path) -> Iterator[Listing]:
     for line, row in read_rows(path, URL_COLUMNS + _DOMAIN_COLUMNS):
-        url, category = cell(row, URL_COLUMNS), cell(row, _CATEGORY_COLUMNS)
-        subdomains = not url and str(row.get("exact")).lower() not in _TRUE
-        url = url or cell(row, _DOMAIN_COLUMNS)
+        url_column, category_column, title_column = _columns(tuple(row))
+        url, category = row.get(url_column), row.get(category_column)
         if not isinstance(url, str) or not url or not category:
             raise DataError(path, "the row needs a category, as a/b/c, and a url or a domain", line)
-        title = str(cell(row, _TITLE_COLUMNS) or "")
+        subdomains = url_column in _DOMAIN_COLUMNS and str(row.get("exact")).lower() not in _TRUE
+        title = str(row.get(title_column) or "")
         if isinstance(category, str):
             yield Listing(category, url, title, subdomains)
         else:
             yield from (Listing(each, url, title, subdomains) for each in _paths(category))
+
+
+@lru_cache(maxsize=64)
+def _columns(present: tuple[str, ...]) -> list[str]:
+    spellings = URL_COLUMNS + _DOMAIN_COLUMNS, _CATEGORY_COLUMNS, _TITLE_COLUMNS
+    return [next((name for name in names if name in present), names[0]) for names in spellings]
 
 
 def _paths(category: Any) -> list[str]:

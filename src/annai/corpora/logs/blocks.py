@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import polars as pl
 from annai.corpora.files import MAX_RECORD_LENGTH, decode, encoding_of
 from annai.errors import DataError
 
-_PIECES_IN_BLOCK = 128
+_PIECES_IN_BLOCK = 144
 _SAMPLED_RUNS = 2000
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff][\x40-\xff]*")
 _LINES_IN_CELL = 50
@@ -68,7 +69,8 @@ def lines_of(block: bytes) -> pl.DataFrame:
 
 
 def _as_utf8(block: bytes) -> bytes:
-    if block.isascii():
-        return block
+    with suppress(UnicodeDecodeError):
+        if block.isascii() or block.decode():
+            return block
     sample = b" ".join([b"", *(run[0] for run in islice(_BEYOND_ASCII.finditer(block), _SAMPLED_RUNS))])
     return block.decode(encoding_of(sample) or "utf_8", "replace").encode()

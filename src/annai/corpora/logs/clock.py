@@ -12,20 +12,26 @@ from annai.errors import InputError
 _FORMS = {"%Y-%m-%dT%H:%M:%S": 19, "%Y-%m-%d %H:%M:%S": 19, "%Y/%m/%d %H:%M:%S": 19, "%d/%b/%Y:%H:%M:%S": 20}
 _UNIX_SECONDS = 1e8, 1e10
 _QUARTER_HOUR_MS = 900_000
-_SAMPLED = 20
+_SAMPLED = 8
 _EPOCH = datetime(1970, 1, 1)
 
 
 def milliseconds(texts: pl.Series, zone: tzinfo) -> pl.Series:
     """Since 1970, or null where the time cannot be read. A time with no zone is read in `zone`."""
-    sample = texts.gather_every(len(texts) // _SAMPLED + 1)
-    read = {form: _in_form(sample, form, zone).count() for form in _FORMS}
+    sample = texts.gather_every(len(texts) // _SAMPLED + 1).drop_nulls().to_list()
+    read = {form: sum(_is_in_form(text, form) for text in sample) for form in _FORMS}
     form = max(read, key=read.__getitem__)
     times = _in_form(texts, form, zone) if read[form] else _from_numbers(texts)
     left = (times.is_null() & texts.is_not_null()).arg_true()
     if len(left):
         times = times.scatter(left, _one_by_one(texts.gather(left), zone))
     return times
+
+
+def _is_in_form(text: str, form: str) -> bool:
+    with suppress(ValueError):
+        return datetime.strptime(text[: _FORMS[form]], form).strftime(form) == text[: _FORMS[form]]
+    return False
 
 
 def _from_numbers(texts: pl.Series) -> pl.Series:
@@ -49,7 +55,9 @@ def _in_form(texts: pl.Series, form: str, zone: tzinfo) -> pl.Series:
     wall = (
         texts.str.head(width).str.to_datetime(form, time_unit="ms", strict=False, cache=False).to_physical()
     )
-    wall = wall.set(~wall.is_between(0, _UNIX_SECONDS[1] * 1000).fill_null(False), None)
+    is_sure = wall.is_between(0, int(_UNIX_SECONDS[1] * 1000)) & (texts.str.len_bytes() >= width)
+    if not is_sure.all():
+        wall = wall.set(~is_sure.fill_null(False), None)
     zones = texts.str.slice(width)
     if zones.str.starts_with(".").any():
         tails, zones = zones, zones.str.strip_chars_start(".0123456789")

@@ -14,7 +14,7 @@ from annai.topics.browsing.index import build_index
 from annai.topics.lda.compiling import Array, compiled
 
 _SCHEMA = {"category": pl.String, "url": pl.String, "title": pl.String, "subdomains": pl.Boolean}
-_BATCH = 20_000
+_BATCH = 5000
 _CREDENTIALS = r"^((?:[A-Za-z][A-Za-z0-9+.-]*://)?)[^/?#]*@"
 _AFTER_PATH = r"(?s)[?#;].*"
 _FOLDER_PAGE = r"/(?:index|default)\.(?:s?html?|php|aspx?)$"

@@ -24,7 +24,7 @@ from annai.topics.browsing.index import NO_PAGE, Index
 from annai.topics.lda.compiling import Array, compiled
 from annai.topics.spreading import spread
 
-_FILES = 64
+_FILES = 32
 _SPAN = np.dtype([("start", np.int64), ("end", np.int64), ("user", np.int32), ("page", np.int32)])
 
 
