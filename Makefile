@@ -12,6 +12,7 @@ $(VENV)/installed: pyproject.toml
 	@$(PYTHON) -m venv $(VENV) >&2
 	@$(BIN)/python -m pip install --quiet --editable '.[dev]' >&2
 	@$(BIN)/python -c 'from annai.nlu.training.networks import compile_kernels; compile_kernels()'
+	@$(BIN)/python -c 'from annai.topics import LDA; LDA().fit(["cat dog"]).score(["cat dog"])'
 	@touch $@
 
 demo: setup

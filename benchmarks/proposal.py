@@ -13,6 +13,7 @@ from sklearn.metrics import roc_auc_score
 from topic_common import SCRATCH, written
 
 from annai.agent import load_agent
+from annai.agent.talk.stock import stock
 from annai.topics import Document, Like, candidate, suggest
 from annai.topics.proposal import relatives, shelf
 from annai.topics.proposal.expansion import Expansion
@@ -99,7 +100,7 @@ def expansions_from(earlier):
 
 
 def ablation():
-    """Each month, users rank its new questions from those that they acted on before. Own questions do not count."""
+    """Each month's new questions are ranked from those that a user acted on before. Own ones do not count."""
     items = {row["id"]: row for row in json_lines(topic_file("ai-stackexchange", "items.jsonl.gz"))}
     events, aucs = json_lines(topic_file("ai-stackexchange", "events.jsonl.gz")), defaultdict(list)
     for month in sorted({item["time"][:7] for item in items.values()})[1:]:
@@ -180,11 +181,11 @@ def choosing():
         None,
     )
     conversation = agent.start()
-    for text in said[:1500]:
-        conversation = conversation._replace(profiles=agent.turn(conversation, text).conversation.profiles)
     start = time.perf_counter()
     agent.turn(conversation, "何か話して")
     report("The first topic, which loads the candidates", f"{time.perf_counter() - start:.2f} s")
+    for text in said[:1500]:
+        conversation = conversation._replace(profiles=agent.turn(conversation, text).conversation.profiles)
     usual, choices = [], []
     for text in ordinary[:500]:
         for times, line in [(usual, text), (choices, "何か話して")]:
@@ -192,7 +193,6 @@ def choosing():
             turn = agent.turn(conversation, line)
             times.append(time.perf_counter() - start)
         conversation = turn.conversation
-    from annai.agent.talk.stock import stock
 
     figure = (
         f"{median(choices) * 1e6:.0f} / {median(usual) * 1e6:.0f} µs, {median(choices) / median(usual):.1f}x"

@@ -128,7 +128,7 @@ def events():
 
 
 def generated(posts, words, seed, first_word=0):
-    """Posts of eight words from one of 48 Zipfian topics. The words past the first 20,000 start at `first_word`."""
+    """Posts of eight words from one of 48 Zipfian topics. Words past the 20,000th shift by `first_word`."""
     random = np.random.default_rng(seed)
     ranks = (words ** random.random((posts, 8))).astype(int) - 1
     columns = np.where(ranks < 20_000, (ranks + 400 * random.integers(48, size=(posts, 1))) % 20_000, ranks)

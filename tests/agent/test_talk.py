@@ -9,6 +9,7 @@ from rasa_sdk.executor import CollectingDispatcher
 
 from annai import nlu
 from annai.agent import Agent, Message, Plugin, Reply, talk
+from annai.agent.loading import blueprint
 from annai.connectors import rasa_actions
 from annai.corpora.talk import CORPUS
 from annai.topics.proposal import shelf
@@ -178,3 +179,9 @@ def test_the_turn_action_keeps_the_profile_in_its_slot(agent):
         )
         slot = event["value"]
     assert "温泉" in dispatcher.messages[0]["text"]
+
+
+def test_a_plugin_with_one_of_its_intents_takes_its_place():
+    own = Plugin("guide", None)
+    own.task("tell_more", examples=["続きを読んで"])(lambda request: Reply("続き"))
+    assert [plugin.name for plugin in blueprint(plugins=[own])[0]] == ["carnav", "guide"]

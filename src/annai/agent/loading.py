@@ -21,8 +21,6 @@ from annai.errors import PluginError
 from annai.nlu import Model
 from annai.nlu.rejection import OUT_OF_SCOPE
 
-_BUILT_IN: list[Plugin[Any]] = [carnav.plugin, talk.plugin]
-
 
 def load_agent(
     project: Path | str | None = None,
@@ -67,7 +65,7 @@ def blueprint(
 ) -> tuple[list[Plugin[Any]], Recipe]:
     """An agent's plugins, and the recipe of its model with what it has learned in service."""
     found, corpora = _project(project)
-    chosen = list(dict.fromkeys([*_BUILT_IN, *installed_plugins(), *plugins, *found]))
+    chosen = _with_built_in([*installed_plugins(), *plugins, *found])
     return chosen, replace(recipe_of(chosen, corpora), learned=Ledger.of_agent(project).examples())
 
 
@@ -88,6 +86,18 @@ def start_with_home(agent: BaseAgent, home: carnav.Place | None) -> Conversation
     return agent.start()
 
 
+def _with_built_in(plugins: list[Plugin[Any]]) -> list[Plugin[Any]]:
+    """Small talk gives way to a plugin that has its name or one of its intents."""
+    own = {task.intent for task in talk.plugin.tasks}
+    is_replaced = any(
+        plugin is not talk.plugin
+        and (plugin.name == talk.plugin.name or any(task.intent in own for task in plugin.tasks))
+        for plugin in plugins
+    )
+    built_in: list[Plugin[Any]] = [carnav.plugin] if is_replaced else [carnav.plugin, talk.plugin]
+    return list(dict.fromkeys([*built_in, *plugins]))
+
+
 def _project(project: Path | str | None) -> tuple[list[Plugin[Any]], list[Corpus]]:
     if project is None:
         return [], []
@@ -103,7 +113,9 @@ def _project(project: Path | str | None) -> tuple[list[Plugin[Any]], list[Corpus
 
 def _agent_for(model: Model, required: Sequence[Plugin[Any]]) -> Agent:
     intents = set(model.intents)
-    optional = [*_BUILT_IN, *installed_plugins()]
+    optional = [
+        plugin for plugin in _with_built_in([*installed_plugins(), *required]) if plugin not in required
+    ]
     trained = [plugin for plugin in optional if intents.issuperset(task.intent for task in plugin.tasks)]
     chosen = list(dict.fromkeys([*trained, *required]))
     if carnav.plugin not in chosen:

@@ -58,5 +58,5 @@ def _unit(rows: sparse.csr_matrix) -> sparse.csr_matrix:
 
 
 def _standard(scores: Scores) -> Scores:
-    """Each candidate's scores in standard deviations from its mean. Where all are alike, they stay near zero."""
+    """Each candidate's scores in deviations from its mean. Where all are alike, they stay near zero."""
     return np.asarray((scores - scores.mean(0)) / (scores.std(0) + _DOUBT * abs(scores.mean(0)) + 1e-9))
