@@ -43,5 +43,6 @@ bench: setup
 	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/lda.py)
 	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/topics.py)
 	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/streams.py)
+	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/browsing.py)
 	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/proposal.py)
 	$(if $(ANNAI_DATA),$(BIN)/python benchmarks/understanding.py,@echo "Set ANNAI_DATA to compare with the peers")

@@ -53,12 +53,13 @@ def connect(scheduler: str) -> Any:
         raise MissingExtraError("a Dask scheduler", "dask") from error
     if scheduler not in _clients or _clients[scheduler].status != "running":
         try:
-            _clients[scheduler] = Client(scheduler, timeout=_CONNECT_S, set_as_default=False)
+            client = Client(scheduler, timeout=_CONNECT_S, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:
             raise ClusterError(
                 f"no Dask scheduler answers at {scheduler!r}; start one with `dask scheduler`, "
                 "and give its address as tcp://HOST:8786"
             ) from error
+        _clients[scheduler] = client
     return _clients[scheduler]
 
 

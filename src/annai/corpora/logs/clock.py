@@ -61,7 +61,7 @@ def _in_form(texts: pl.Series, form: str, zone: tzinfo) -> pl.Series:
     zones = texts.str.slice(width)
     if zones.str.starts_with(".").any():
         tails, zones = zones, zones.str.strip_chars_start(".0123456789")
-        fractions = tails.str.strip_suffix(zones).cast(pl.Float64, strict=False)  # type: ignore[arg-type]
+        fractions = tails.str.strip_suffix(zones).cast(pl.Float64, strict=False)
         wall += (fractions.fill_null(0) * 1000).round().cast(pl.Int64, strict=False)
     names = zones.filter(wall.is_not_null())
     times = pl.repeat(None, len(texts), dtype=pl.Int64, eager=True)

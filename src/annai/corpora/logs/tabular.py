@@ -31,6 +31,10 @@ _SEPARATORS = "\t,;|， "
 _HEADER_WITHIN = 100
 _BATCH = 100_000
 _CLOCK = r"^\s*(?:午[前後] ?)?\d\d?[:：時]"
+_TOO_LONG = "has more cells than the header; quote cells that hold the separator"
+
+_Row = tuple[int, str | None, str | None, dict[str, Any]]
+"""A line's number, its text and its problem, and its cells."""
 
 
 class Layout(NamedTuple):
@@ -98,11 +102,6 @@ def _separated_frame(header: list[str], chosen: dict[str, str], mark: str, block
                 problem = pl.when(pl.col("excess").str.strip_chars() != "").then(pl.lit(_TOO_LONG))
                 return _finished(frame.with_row_index("line").with_columns(problem=problem), chosen)
     return _frame(chosen, _records(header, mark, block.decode().split("\n")[:-1]))
-
-
-_TOO_LONG = "has more cells than the header; quote cells that hold the separator"
-_Row = tuple[int, str | None, str | None, dict[str, Any]]
-"""A line's number, its text and its problem, and its cells."""
 
 
 def _records(header: list[str], mark: str, lines: list[str]) -> Iterator[_Row]:

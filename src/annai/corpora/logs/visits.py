@@ -60,7 +60,8 @@ class Part(NamedTuple):
     def visits(self, zone: tzinfo) -> Visits:
         """The samples' lines count from 0, at the start of the part."""
         frame = self.frame()
-        absent = {"text": pl.lit(None, pl.String), "problem": pl.lit(None, pl.String), "is_challenge": False}
+        nothing = pl.lit(None, pl.String)
+        absent = {"text": nothing, "problem": nothing, "is_challenge": pl.lit(False)}
         frame = frame.with_columns(
             pl.col("user").str.strip_chars(),
             ms=milliseconds(frame["time"], zone),

@@ -29,6 +29,7 @@ RESULTS = ("users.jsonl", "topics.jsonl", "summary.json")
 
 _BATCH = 1000
 _TOPIC_PAGES = 10
+_MINOR_WORD = 0.1
 _MOST_LISTED = 1000
 
 
@@ -149,14 +150,17 @@ def _described(
 ) -> list[dict[str, Any]]:
     main = profiles.main_topics
     sizes = np.bincount(main[main >= 0], minlength=len(profiles.topics))
-    # What is left above the prior is what the sampler put there.
-    own = sparse.vstack([sparse.csr_matrix(row - row.min()) for row in profiles.topics], "csr")
+    # A page marks a topic by how much likelier it is there than in the topic that has least of it.
+    floor = profiles.topics.min(0 if len(profiles.topics) > 1 else 1)
+    lowest = (np.maximum(floor, row.min()) for row in profiles.topics)
+    rows = (sparse.csr_matrix(row - low) for row, low in zip(profiles.topics, lowest, strict=True))
+    own = sparse.vstack(list(rows), "csr")
     described = zip(row_tops(own, _TOPIC_PAGES), interests_of(own, pages, directory), strict=True)
     return [
         {
             "topic": topic,
             "users": int(sizes[topic]),
-            "words": list(words),
+            "words": [word for word in words if words[word] >= _MINOR_WORD * max(words.values())],
             "urls": [urls[page] for page in best if page >= 0],
         }
         for topic, (best, words) in enumerate(described)

@@ -106,8 +106,8 @@ def _usable(rows: pl.DataFrame) -> pl.DataFrame:
     )
     has_query = pl.col("written").str.contains("?", literal=True)
     contested = rows.filter(url.is_in(rows.filter(has_query)["url"].implode()))
-    contested = contested.filter(pl.col("written").n_unique().over("url") > 1)["url"]
-    rows = rows.filter((url != "") & ~(has_query & url.is_in(contested.implode())))
+    contested = contested.filter(pl.col("written").n_unique().over("url") > 1)
+    rows = rows.filter((url != "") & ~(has_query & url.is_in(contested["url"].implode())))
     if rows.is_empty():
         raise InputError("the directory lists no URL that can be matched; give rows of category and url")
     return rows

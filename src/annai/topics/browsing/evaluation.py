@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from annai.topics.browsing import recommending
-from annai.topics.browsing.profiles import Profiles, fit_profiles, user_counts
+from annai.topics.browsing.profiles import Profiles, fit_profiles, totals, user_counts
 from annai.topics.browsing.recommending import POPULARITY, Blend, Weights
 from annai.topics.browsing.settings import CUTOFF, BrowseSettings
 from annai.topics.lda.compiling import Array
@@ -38,7 +38,7 @@ class Matches(NamedTuple):
 
     @property
     def has_match(self) -> Array:
-        return np.diff(self.pages[PLAIN].indptr) > 0
+        return np.diff(self.pages[PLAIN].indptr).astype(bool)
 
 
 class Score(NamedTuple):
@@ -137,7 +137,7 @@ def evaluate(matches: Matches, weights: Weights, settings: BrowseSettings) -> Ev
         POPULAR: np.tile(popular, (len(split.users), 1)),
     }
     plain, abstracted = (_Targets(matches, method, split, everything) for method in (PLAIN, CROSS))
-    is_seen = recommending.totals(visits) > 0
+    is_seen = totals(visits) > 0
     scores = {
         name: Score(
             float(plain.hits(pages).sum()),

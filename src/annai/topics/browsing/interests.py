@@ -7,14 +7,14 @@ import numpy as np
 from scipy import sparse
 
 from annai.topics.browsing.directory import Directory
-from annai.topics.browsing.recommending import cells, row_tops, totals
+from annai.topics.browsing.profiles import totals
+from annai.topics.browsing.recommending import cells, row_tops
 from annai.topics.lda.compiling import Array
 from annai.topics.words import content_words
 
 _PAGES = 40
 _WORDS = 20
 _LEVEL_DECAY = 0.6
-_TITLE_WEIGHT = 1.0
 # Levels that say how a directory is filed, and nothing of its subjects.
 _FILING = frozenset(["Top", "World", "Japanese", "Regional"])
 
@@ -55,9 +55,7 @@ def _labels(pages: Array, directory: Directory) -> tuple[sparse.csr_matrix, list
         for height, name in enumerate(reversed(_names(directory.categories[node])))
     ]
     titled = (content_words(title) if title else [] for title in directory.titles.gather(pages))
-    titles = [
-        (row, numbers[word], _TITLE_WEIGHT / len(words)) for row, words in enumerate(titled) for word in words
-    ]
+    titles = [(row, numbers[word], 1 / len(words)) for row, words in enumerate(titled) for word in words]
     by_category = filed @ _matrix(levels, (filed.shape[1], len(numbers)))
     return by_category + _matrix(titles, (len(pages), len(numbers))), list(numbers)
 

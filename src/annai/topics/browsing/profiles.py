@@ -10,6 +10,8 @@ from annai.topics.lda.compiling import Array
 from annai.topics.lda.model import LDA
 
 _MOST_TOKENS = 300_000
+_MOST_PAGES = 20_000
+_ETA = 0.01
 _SWEEPS = 200
 _FEWEST_SWEEPS = 60
 _DRAWS = 10_000_000
@@ -37,18 +39,36 @@ def user_counts(pages: sparse.csr_matrix, users: Array, chosen: Array, user_coun
     return (owners @ pages).sorted_indices()
 
 
+def totals(counts: sparse.csr_matrix) -> Array:
+    return np.bincount(counts.indices, counts.data, counts.shape[1])
+
+
 def fit_profiles(counts: sparse.csr_matrix, settings: BrowseSettings) -> Profiles:
-    """A large log's topics are fitted on a sample of its counts. Each user's mixture is of all their own."""
+    """In a large log, the rarest pages are taken to be alike in every topic."""
+    overall = totals(counts)
+    if settings.published or len(overall) <= _MOST_PAGES or overall.sum() <= _MOST_TOKENS:
+        return Profiles(counts, *_fitted(counts, settings))
+    common = np.sort(np.argsort(-overall, kind="stable")[:_MOST_PAGES])
+    mixtures, topics = _fitted(counts[:, common], settings)
+    shares = ((overall + _ETA) / (overall + _ETA).sum()).astype(np.float32)
+    table = np.repeat(shares[:, None], settings.topics, 1)
+    table[common] = topics.T * shares[common].sum()
+    return Profiles(counts, mixtures, table.T)
+
+
+def _fitted(counts: sparse.csr_matrix, settings: BrowseSettings) -> tuple[Array, Array]:
+    """Mixtures and topics, the largest first. Topics may come from a sample; mixtures never do."""
     sample, sweeps = counts, _SWEEPS
     if not settings.published:
-        if (tokens := int(counts.sum())) > _MOST_TOKENS:
+        if (tokens := int(counts.data.sum())) > _MOST_TOKENS:
             sample = counts.copy()
             sample.data = np.random.default_rng(settings.seed).binomial(counts.data, _MOST_TOKENS / tokens)
             sample.eliminate_zeros()
         sweeps = min(_SWEEPS, max(_FEWEST_SWEEPS, _DRAWS // tokens))
     alpha = 50 / settings.topics if settings.published else 0.1
-    model = LDA(settings.topics, alpha=alpha, sweeps=sweeps, seed=settings.seed, workers=settings.workers)
-    model.fit(sample)
-    mixtures = model.transform(counts)
+    model = LDA(
+        settings.topics, alpha=alpha, eta=_ETA, sweeps=sweeps, seed=settings.seed, workers=settings.workers
+    )
+    mixtures = model.fit(sample).transform(counts)
     order = np.argsort(-mixtures.sum(0), kind="stable")
-    return Profiles(counts, mixtures[:, order], model.components_.T[:, order].T)
+    return mixtures[:, order], model.components_.T[:, order].T

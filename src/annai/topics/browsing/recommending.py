@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from annai.topics.browsing.profiles import Profiles
+from annai.topics.browsing.profiles import Profiles, totals
 from annai.topics.lda.compiling import Array
 
+_MOST_POOLED = 50_000
 _SHORTLIST = 2
 """Candidates from each source, for each place in the list."""
 
@@ -48,8 +49,9 @@ class Blend:
         self._visits, self._mixtures, self._depth = visits, profiles.mixtures, _SHORTLIST * top
         self._popular = totals(visits) / visits.sum()
         self._tables = profiles.topics.T, _shares(visits.astype(np.float32).T @ profiles.mixtures)
-        self._pools = [np.unique(_tops(table.T, self._depth)) for table in self._tables]
-        self._most_popular = most_popular(visits, self._depth)
+        common = most_popular(visits, _MOST_POOLED)
+        self._pools = [common[np.unique(_tops(table[common].T, self._depth))] for table in self._tables]
+        self._most_popular = common[: self._depth]
 
     def candidates(self, users: Array) -> Candidates:
         visits, mixtures = self._visits[users], self._mixtures[users]
@@ -66,10 +68,6 @@ class Blend:
             for table in self._tables
         )
         return Candidates(pages, cells(visits, pages), topics, peers, popular)
-
-
-def totals(counts: sparse.csr_matrix) -> Array:
-    return np.bincount(counts.indices, counts.data, counts.shape[1])
 
 
 def most_popular(counts: sparse.csr_matrix, top: int) -> Array:
@@ -89,8 +87,11 @@ def row_tops(counts: sparse.csr_matrix, top: int) -> Array:
     overall = totals(counts)
     tops = np.full((counts.shape[0], top), -1)
     for row, (start, end) in enumerate(zip(counts.indptr[:-1], counts.indptr[1:], strict=True)):
-        columns = counts.indices[start:end]
-        best = columns[np.lexsort((columns, -overall[columns], -counts.data[start:end]))[:top]]
+        columns, values = counts.indices[start:end], counts.data[start:end]
+        if len(values) > top:
+            is_near = values >= np.partition(values, -top)[-top]
+            columns, values = columns[is_near], values[is_near]
+        best = columns[np.lexsort((columns, -overall[columns], -values))[:top]]
         tops[row, : len(best)] = best
     return tops
 

@@ -64,7 +64,7 @@ def attribute_map(profiles: Profiles, names: list[str], attributes: Attributes, 
     from sklearn.model_selection import KFold, cross_val_predict
 
     features = np.sqrt(profiles.mixtures, dtype=float)
-    rows = {names[user]: user for user in np.flatnonzero(profiles.main_topics >= 0)}
+    rows = {names[user]: user for user in np.flatnonzero(profiles.main_topics >= 0).tolist()}
     axes = []
     for attribute, value, known, truth in _targets(attributes, rows):
         positions = BayesianRidge().fit(features[known], truth).predict(features)
