@@ -132,6 +132,12 @@ def test_lines_are_numbered_and_sessions_joined_across_blocks(tmp_path):
     assert (sessions, tally.requests, tally.samples[0].line) == ([("a", 0, [NEWS])], 40_000, 40_001)
 
 
+def test_a_cell_of_several_lines_may_straddle_blocks(tmp_path):
+    row = f'a,{START},{NEWS},"{"x" * 2000}\n{"y" * 20_000}"\n'
+    tally, _ = read(saved(tmp_path, "user,time,url,title\n" + row * 450))
+    assert (tally.requests, tally.malformed) == (450, 0)
+
+
 def test_a_refused_login_is_no_user(tmp_path):
     tally, sessions = read(saved(tmp_path, squid("hunter2", START, NEWS, 407) + SPELLINGS["squid"]))
     assert (sessions, tally.challenges) == (SESSIONS, 1)
@@ -202,7 +208,7 @@ def test_any_text_can_be_looked_up(urls):
 
 
 def test_domains_folder_pages_and_queries():
-    listed = ["http://u:p@a.example/d/index.html?key=1", "http://v.example/w?v=1", "http://v.example/w?v=2"]
+    listed = ["http://u:p;q@a.example/d/index.html?key=1", "http://v.example/w?v=1", "http://v.example/w?v=2"]
     directory = Directory(
         [Listing("c", "d.example", subdomains=True), *(Listing("c", url) for url in listed)]
     )

@@ -66,7 +66,7 @@ def test_the_test_period_reaches_neither_weights_nor_recommenders(campus, tmp_pa
     unseen = [",".join([*line.split(",")[:2], "http://s0.example/p0/"]) for line in lines[later:-2]]
     (tmp_path / "log.csv").write_text("\n".join([*lines[:later], *unseen, *lines[-2:]]))
     analysis = analysed(tmp_path / "log.csv", campus.directory)
-    assert analysis.weights is not None
+    assert analysis.weights == analysed(campus.log, campus.directory).weights is not None
     assert {score.hit_rate for score in analysis.evaluation.scores.values()} == {0}
 
 

@@ -21,10 +21,11 @@ from annai.topics.spreading import ClusterError, connect, spread
 class Cluster:
     def __init__(self, address):
         self.address, self.workers, self.client = address, {}, Client(address, set_as_default=False)
+        self.numbers = count()
 
     def fill(self):
         while len(self.workers) < 2:
-            name = f"worker-{len(self.client.get_events('all'))}-{len(self.workers)}"
+            name = f"worker-{next(self.numbers)}"
             options = ["--no-nanny", "--no-dashboard", "--nthreads=1", "--host=127.0.0.1", f"--name={name}"]
             command = [sys.executable, "-m", "distributed.cli.dask_worker", self.address, *options]
             self.workers[name] = subprocess.Popen(command, stderr=subprocess.DEVNULL)

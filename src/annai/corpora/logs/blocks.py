@@ -49,11 +49,12 @@ def whole_cells(blocks: Iterator[bytes]) -> Iterator[bytes]:
         block = rest + block
         end = len(block)
         if b'"' in block and block.count(b'"') % 2:
-            opening = block.rfind(b'"')
-            while (start := block.rfind(b"\n", 0, opening) + 1) and block.count(b'"', start) % 2 == 0:
-                opening = block.rfind(b'"', 0, start)
-            if block.count(b"\n", start) <= _LINES_IN_CELL:
-                end = start
+            start = end
+            for _ in range(_LINES_IN_CELL):
+                start = block.rfind(b"\n", 0, max(start - 1, 0)) + 1
+                if block.count(b'"', start) % 2:
+                    end = start
+                    break
         rest = block[end:]
         if end:
             yield block[:end]

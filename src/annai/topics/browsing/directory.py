@@ -98,12 +98,8 @@ def _table(listings: Iterable[Listing]) -> pl.DataFrame:
 def _usable(rows: pl.DataFrame) -> pl.DataFrame:
     """Without credentials and queries. Listings that only a query tells apart cannot be matched, and go."""
     url = pl.col("url")
-    rows = rows.with_columns(written=url, url=url.str.strip_chars().str.replace(_AFTER_PATH, ""))
-    rows = rows.with_columns(
-        url=pl.when(url.str.contains("@", literal=True))
-        .then(url.str.replace(_CREDENTIALS, "${1}"))
-        .otherwise(url)
-    )
+    bare = url.str.strip_chars().str.replace(_CREDENTIALS, "${1}").str.replace(_AFTER_PATH, "")
+    rows = rows.with_columns(written=url, url=bare)
     has_query = pl.col("written").str.contains("?", literal=True)
     contested = rows.filter(url.is_in(rows.filter(has_query)["url"].implode()))
     contested = contested.filter(pl.col("written").n_unique().over("url") > 1)
