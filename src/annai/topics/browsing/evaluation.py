@@ -38,7 +38,7 @@ class Matches(NamedTuple):
 
     @property
     def has_match(self) -> Array:
-        return np.diff(self.pages[PLAIN].indptr).astype(bool)
+        return np.asarray(np.diff(self.pages[PLAIN].indptr) > 0)
 
 
 class Score(NamedTuple):
