@@ -76,7 +76,7 @@ def unigram_perplexities(periods, kept):
 
 def compare(name, posts, every, held_out_from):
     periods = by_period(posts, every)
-    first = StreamSettings(every=every).period_of(datetime.fromisoformat(held_out_from))
+    first = StreamSettings(every=every).period_of(datetime.fromisoformat(held_out_from).date())
     tokens = {period: halves(counts.matrix)[1].sum() for period, counts in periods.items() if period >= first}
 
     def overall(found):

@@ -4,6 +4,7 @@ import sys
 from itertools import islice
 from statistics import mean
 
+import numpy as np
 from common import json_lines, measured, report, topic_file
 from topic_common import ANNAI, SCRATCH, peer, peer_command, saved, written
 
@@ -30,9 +31,15 @@ def classes():
             report(measure, figure, "0.60, aim 0.70" if name == "livedoor-news" else "")
         published = fit_topics(counts, FitSettings(published=True))
         report("  as published", f"{class_score(labels, published.topics).f:.3f}")
-        frequent = saved(counts.only(counts.document_frequencies() >= 3).matrix)
+        order = np.random.default_rng(0).permutation(
+            len(labels)
+        )  # gensim learns online, and the files are sorted
+        frequent = saved(counts.only(counts.document_frequencies() >= 3).matrix[order])
         theirs = peer("gensim_topics", counts=frequent, topics=len(set(labels)))
-        report("  gensim, told the number of classes", f"{class_score(labels, theirs['topics']).f:.3f}")
+        report(
+            "  gensim, told the number of classes",
+            f"{class_score(np.array(labels)[order], theirs['topics']).f:.3f}",
+        )
 
 
 def subtopics():

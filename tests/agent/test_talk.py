@@ -12,7 +12,9 @@ from annai.agent import Agent, Message, Plugin, Reply, talk
 from annai.agent.loading import blueprint
 from annai.connectors import rasa_actions
 from annai.corpora.talk import CORPUS
+from annai.topics import candidate
 from annai.topics.proposal import shelf
+from annai.topics.proposal.interests import Interests
 from annai.topics.trends import Trends
 
 LULL = Message("", is_lull=True)
@@ -105,8 +107,8 @@ def test_it_keeps_silent_in_a_task_when_muted_and_where_turns_are_unknown(drive,
 
 def test_news_is_told_while_fresh_and_a_disaster_is_not(drive, sources, tmp_path):
     items = [
-        ("【速報】青葉温泉で足湯まつり - 青葉新聞", 0),
-        ("若葉温泉に新しい露天風呂 - 青葉新聞", 1),
+        ("【速報】青葉温泉で足湯まつり - 山川新聞", 0),
+        ("若葉温泉に新しい露天風呂 - 山川新聞", 1),
         ("紅葉温泉で地震、客が避難", 0),
         ("落葉温泉が改装", 30),
     ]
@@ -185,3 +187,40 @@ def test_a_plugin_with_one_of_its_intents_takes_its_place():
     own = Plugin("guide", None)
     own.task("tell_more", examples=["続きを読んで"])(lambda request: Reply("続き"))
     assert [plugin.name for plugin in blueprint(plugins=[own])[0]] == ["carnav", "guide"]
+
+
+@pytest.mark.parametrize("text", ["野球は好きじゃない", "野球の話はやめて", "野球には興味ない"])
+def test_turning_down_a_named_subject_leaves_the_current_one_alone(drive, text):
+    words = Interests.from_json(drive("宇宙の話して", text).conversation.profiles["talk"]).words
+    assert words == {"宇宙": 1, "野球": -1}
+
+
+def test_a_subject_that_is_ruled_out_is_not_asked_for(drive):
+    assert "猫" in drive("猫の話して").replies[0]
+    assert "猫" not in topic_of(drive("猫の話はやめて", "猫以外の話して")).words
+    assert Interests.from_json(drive.conversation.profiles["talk"]).banned == ["猫"]
+    assert "宇宙" in topic_of(drive("動物の話はもういいから宇宙の話して")).words
+
+
+@pytest.mark.parametrize(
+    ("text", "intent"), [("へえ", "like_topic"), ("本当？", "tell_more"), ("次", "raise_topic")]
+)
+def test_a_short_reaction_counts_only_after_a_topic(drive, text, intent):
+    assert drive("何か話して", text).intent == intent
+    assert drive("地図を拡大して", "次").intent != "raise_topic"
+
+
+def test_bad_news_is_no_interest_and_no_cue_for_small_talk(drive):
+    assert not drive("先週父が亡くなったんだ").conversation.profiles
+    assert not lull(drive)
+
+
+@pytest.mark.parametrize(
+    "title", ["名優、老衰のため永眠", "登山者が滑落、心肺停止", "トラック横転、2人が意識不明"]
+)
+def test_grave_headlines_are_known(title):
+    assert candidate(1, title, "").is_grave
+
+
+def test_a_question_about_an_earlier_shop_starts_no_guidance(drive):
+    assert not drive("横浜駅に行きたい", "さっきの店ってどんなところ？").commands

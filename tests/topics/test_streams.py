@@ -213,3 +213,8 @@ def test_trends_from_the_counts_of_x(annai, services, tmp_path):  # noqa: F811
             services.publish(text, noon - timedelta(days))
     assert annai("topics", "trends", "花火", "電車", "--out", tmp_path).status == 0
     assert Trends.load(tmp_path).ratios == {"花火": 6}
+
+
+def test_repeats_under_a_bare_date_are_posts_of_their_own(tmp_path):
+    posts = [Post(START.replace(hour=0), "花火")] * 3
+    assert [(row["posts"], row["hot_words"]) for row in run(tmp_path, posts, posts)] == [(3, ["花火"])]

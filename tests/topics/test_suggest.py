@@ -29,7 +29,7 @@ def suggest(annai, write_rows, tmp_path):
 
 
 def test_each_user_gets_every_candidate_best_first_with_the_reason(suggest):
-    rows = suggest([{"user": "a", "text": "うちの猫"}, {"user": 2, "text": "味噌汁を作った"}])
+    rows = suggest([{"user": "a", "text": "うちの猫"}, {"user_id": 2, "text": "味噌汁を作った"}])
     assert [(row["user"], row["id"]) for row in rows[::4]] == [("a", "cat"), (2, "soup")]
     assert (rows[0]["interests"], rows[1]["interests"], len(rows)) == (["猫"], [], 8)
     assert [row["user"] for row in suggest([{"text": "猫"}], "--top", "1")] == [None]

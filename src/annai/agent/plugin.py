@@ -140,6 +140,7 @@ class Task(Generic[State]):
     timeout: float | None
     instant: bool
     after_lull: bool
+    cues: re.Pattern[str] | None
 
     @property
     def is_built_in(self) -> bool:
@@ -205,6 +206,7 @@ class Plugin(Generic[State]):
         timeout: float | None = 5.0,
         instant: bool = False,
         after_lull: bool = False,
+        cues: str | None = None,
     ) -> Callable[[Declared], Declared]:
         """Declare the decorated function, sync or async, as the handler of an intent.
 
@@ -217,6 +219,7 @@ class Plugin(Generic[State]):
         timeout: seconds allowed, or None for no limit.
         instant: the handler never waits, so it runs with no thread and no timeout, even in a server.
         after_lull: the task also runs when the user has been silent. An empty reply keeps the silence.
+        cues: a regex for whole utterances, in hiragana, that mean this task after another of its topic.
         """
         if isinstance(examples, str):
             raise PluginError(f"plugin {self.name}, task {intent}: examples must be a list of utterances")
@@ -240,6 +243,7 @@ class Plugin(Generic[State]):
                 timeout=timeout,
                 instant=instant,
                 after_lull=after_lull,
+                cues=re.compile(rf"(?:{cues})\W*") if cues else None,
             )
             self.tasks.append(task)
             return handler

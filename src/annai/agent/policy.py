@@ -52,10 +52,12 @@ class Policy:
     def __init__(self, model: Model, tasks: Mapping[str, Task[Any]]) -> None:
         self._model = model
         self._tasks = tasks
+        self._cued = [task for task in tasks.values() if task.cues and task.topic]
 
     def decide(self, conversation: Conversation, understanding: Understanding) -> Decision:
         return (
             self._answer(conversation, understanding)
+            or self._cue(conversation.last_call, understanding)
             or self._correction(conversation, understanding)
             or self._task(conversation.last_call, understanding)
             or self._follow_up(conversation, understanding)
@@ -85,6 +87,14 @@ class Policy:
             return Say(phrases.LEFT_AS_IT_IS if isinstance(question, Confirmation) else phrases.DROPPED)
         if (understanding.rejected or intent in CONVERSATIONAL) and not conversation.asked_again:
             return Say(phrases.ASK_AGAIN.format(question=question.text), question, asked_again=True)
+        return None
+
+    def _cue(self, last: Call | None, understanding: Understanding) -> Call | None:
+        """「なんで？」 means something only after a story."""
+        topic = last and self._tasks[last.intent].topic
+        for task in self._cued:
+            if task.topic == topic and task.cues and task.cues.fullmatch(understanding.utterance.key):
+                return Call(task.intent)
         return None
 
     def _restates(self, call: Call, understanding: Understanding) -> bool:

@@ -3,7 +3,7 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -46,7 +46,7 @@ def read_rows(path: Path, key: str | tuple[str, ...], *, trim: bool = True) -> R
     return _separated_rows(path, split_lines(path, pieces), keys, trim)
 
 
-def cell(row: dict[str, Any], columns: tuple[str, ...]) -> Any:
+def cell(row: Mapping[str, Any], columns: tuple[str, ...]) -> Any:
     """The value under the first of these names that the row has, or else None."""
     for column in columns:
         if column in row:
@@ -134,4 +134,6 @@ def column_name(cell: str) -> str:
 
 
 def _no_header(path: Path, keys: tuple[str, ...]) -> DataError:
-    return DataError(path, f"has no header row; add one with a column called {' or '.join(keys[:3])}")
+    return DataError(
+        path, f"has no header row with a column called {' or '.join(keys[:3])}; add one, or rename the column"
+    )

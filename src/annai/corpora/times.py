@@ -93,7 +93,9 @@ def loose_time(text: str) -> datetime:
         return parser.parse(text)
     with suppress(ValueError):
         return _from_number(float(text))
-    return parser.parse(_plain_words(_NAMED_OFFSET.sub(r" \1", text)), default=_ANY_DAY, tzinfos=_COMMON_ZONES)
+    return parser.parse(
+        _plain_words(_NAMED_OFFSET.sub(r" \1", text)), default=_ANY_DAY, tzinfos=_COMMON_ZONES
+    )
 
 
 def unreadable_time(text: str) -> InputError:

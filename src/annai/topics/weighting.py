@@ -10,12 +10,12 @@ def inverse_frequencies(counts: sparse.csr_matrix) -> Array:
     return np.asarray(np.log((counts.shape[0] + 1) / (counts.getnnz(0) + 0.5)))
 
 
-def tf_idf(counts: sparse.csr_matrix) -> sparse.csr_matrix:
+def tf_idf(counts: sparse.csr_matrix, rarity_power: float = 1) -> sparse.csr_matrix:
     """Rows of unit length, in which a repeated word counts by its logarithm."""
     weights = counts.astype(np.float32)
-    weights.data = ((1 + np.log(weights.data)) * inverse_frequencies(counts)[weights.indices]).astype(
-        np.float32
-    )
+    weights.data = (
+        (1 + np.log(weights.data)) * inverse_frequencies(counts)[weights.indices] ** rarity_power
+    ).astype(np.float32)
     weights.data /= np.repeat(np.sqrt(weights.power(2).sum(1).A1), np.diff(weights.indptr))
     return weights
 

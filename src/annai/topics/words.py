@@ -9,7 +9,7 @@ from annai.nlu.morphemes import analysis_lines, morpheme_of
 from annai.nlu.normalize import normalize_prose
 
 _JAPANESE = re.compile("[ぁ-ヿ㐀-鿿]")
-_ADDRESSES = re.compile(r"https?://[!-~]+|www\.[!-~]+|@[a-z0-9_.-]+|<url>|<email>|&#?[a-z0-9]{2,7};")
+_ADDRESSES = re.compile(r"https?://[!-~]+|www\.[!-~]+|@[a-z0-9_.-]+|</?[a-z][^<>]{0,500}>|&#?[a-z0-9]{2,7};")
 _LATIN_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 # MeCab slows down on a long run of one script, and fails on a long text.
 _PASSAGE = re.compile(r".{1,2000}(?:[。、]|$)|.{1,2000}")

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from annai.topics.proposal.pool import Reasons
 
 _UNSPOKEN = re.compile(
-    r"https?://\S+|【[^】]*】|\[[^\]]*\]|[#＃]\S+|[（(][^（()）]*[)）]\s*$|\s[-|｜–—]\s[^-|｜]*$"
+    r"[^。！？\n]{0,20}https?://[!-~]+[^。！？\n]{0,20}。?|【[^】]*】|\[[^\]]*\]|[#＃]\S+|[（(][^（()）]*[)）]\s*$|\s[-|｜–—]\s[^-|｜]*$"
 )
 _SENTENCE = re.compile(r"[^。！？!?\n]+[。！？!?]*[」』]?")
 _MOST_SENTENCE = 120

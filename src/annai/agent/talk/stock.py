@@ -29,6 +29,7 @@ _RECHECK_S = 60
 _CHANCE = 0.01
 _SAME_CATEGORY = 0.3
 _RECENT_WEIGHT = 16
+_MOST_READ = 300
 _LIKED = 0.05
 """A score under this is too little to give as the reason."""
 
@@ -65,9 +66,14 @@ class Stock:
         return self.candidates[self._rows[key]] if key in self._rows else None
 
     def pick(
-        self, interests: Interests, recent: Mapping[str, float], subject: list[str], seed: str
+        self,
+        interests: Interests,
+        recent: Mapping[str, float],
+        avoided: list[str],
+        seed: str,
+        subject: list[str],
     ) -> Pick | None:
-        """The best that the user has not heard or banned. With a `subject`, it has one of those words."""
+        """The best that is unheard, with one of the `subject`'s words and no other `avoided` one."""
         wanted = interests.words | {
             word: max(interests.words.get(word, 0), 0) + _RECENT_WEIGHT * weight
             for word, weight in (dict.fromkeys(subject, 10.0) or recent).items()
@@ -79,11 +85,15 @@ class Stock:
         start = zlib.crc32(seed.encode(errors="replace")) % (len(liking) + 1)
         scores = liking + self._base + self._chances[start : start + len(liking)]
         scores[told] = -np.inf
-        if subject:
-            rows = self._pool.holding(subject)
-        else:
-            scores[self._pool.holding(interests.banned)] = -np.inf
-            rows = np.arange(len(scores))
+        scores[self._pool.holding(word for word in avoided if word not in subject)] = -np.inf
+        rows = self._pool.holding(subject) if subject else np.arange(len(scores))
+        if (
+            subject and len(rows) <= _MOST_READ
+        ):  # one that names the subject goes before one that is filed under it
+            scores[rows] += [
+                any(word in self.candidates[row].title + self.candidates[row].opener for word in subject)
+                for row in rows
+            ]
         if not len(rows) or scores[best := int(rows[scores[rows].argmax()])] == -np.inf:
             return None
         reasons = self._pool.reasons_for(wanted, best)

@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from annai.agent.plugin import Command, Reply
 from annai.agent.talk.state import TalkReply, TalkRequest, now_of, plugin, task
+from annai.topics.grave import is_grave
 from annai.topics.proposal.interests import Interests, words_of
 from annai.topics.salience.tracking import mentions_in, remember, saliences
 from annai.topics.words import content_words
@@ -16,12 +18,15 @@ if TYPE_CHECKING:
 
 _CHATTING = ("chitchat", "out_of_scope")
 _TASTES = ("food",)
-_SUBJECT = re.compile(
-    r"(.+?)(?:の|って|とか)?(?:話|はなし|について|に関する|豆知識|雑学|うんちく|トリビア|ネタ|に?は?興味)"
+_ASKED_FOR = re.compile(
+    r"(.+?)(?:の|って|とか)?(?:話|はなし|について|に関する|豆知識|雑学|うんちく|トリビア|ネタ|(?<=ニュース))"
 )
+_JUDGED = re.compile(r"(.+)(?:の話|には|は|って|とか|が|興味)")
+_INSTEAD = re.compile("(.*)(?:以外|じゃなくて|ではなく|はもういい|はいいから|はやめて|より)(.*)")
 _NO_SUBJECT = re.compile(
-    "話|相手|暇|退屈|渋滞|別|ほか|続き|豆|知識|雑学|雑談|世間|興味|眠気|運転|小|系|類|手$"
+    "話|相手|暇|退屈|渋滞|別|ほか|続き|豆|知識|雑学|雑談|世間|興味|関心|好み|分野|気分|今後|眠気|運転|[小系類手]$"
 )
+_RELATIVES = re.compile("[父母娘妻夫兄姉弟妹親孫]|息子|旦那|祖[父母]|両親|友達|友人|上司|同僚|彼[氏女]")
 _DISLIKE = re.compile("嫌い|きらい|苦手|にがて|好きじゃな|好きではな|興味[がはも]?(?:な|あり?ま)[いせく]")
 _CLAUSE_END = re.compile("(?<=けど)|(?<=ですが)|[。、]")
 _FOND = re.compile("好き|すき|趣味|はまって|ハマって|楽し")
@@ -40,7 +45,12 @@ class ShowTopic(Command):
     trends: tuple[str, ...]
 
 
-@task("raise_topic", repeatable=True, after_lull=True)
+@task(
+    "raise_topic",
+    repeatable=True,
+    after_lull=True,
+    cues="次|つぎ|(?:他|ほか)には?|(?:それ)?知って[るた]よ?|.{0,4}(?:さっき|前に|もう)も?聞いたよ?",
+)
 def raise_topic(request: TalkRequest) -> TalkReply:
     from annai.agent.talk import speaking
 
@@ -51,10 +61,14 @@ def raise_topic(request: TalkRequest) -> TalkReply:
         return tell_more(request)
     salient = list(saliences(state.recent).items())[:_RECENT_WORDS]
     recent = {word: weight / salient[0][1] for word, weight in salient if interests.words.get(word, 0) >= 0}
-    subject, seed = subject_of(request), f"{request.sender}{len(interests.told)}"
-    topics = current_stock()
-    asked = topics.pick(interests, recent, subject, seed) if subject else None
-    if not (pick := asked or topics.pick(interests, recent, [], seed)):
+    instead = _INSTEAD.match(text := request.understanding.text)
+    subject = _subject(_ASKED_FOR, instead[2] if instead else text)
+    avoided = [*interests.banned, *(content_words(instead[1]) if instead else ())]
+    pick_from = partial(
+        current_stock().pick, interests, recent, avoided, f"{request.sender}{len(interests.told)}"
+    )
+    asked = pick_from(subject) if subject else None
+    if not (pick := asked or pick_from([])):
         return Reply("" if request.is_lull else "いまお話しできる話題は、ひととおり話してしまいました。")
     candidate, reasons = pick
     if asked:
@@ -75,7 +89,11 @@ def raise_topic(request: TalkRequest) -> TalkReply:
     return Reply(text, following, [shown], profile=interests.to_json())
 
 
-@task("tell_more", repeatable=True)
+@task(
+    "tell_more",
+    repeatable=True,
+    cues="なんで|どうして|なぜ|(?:本当|ほんとう?|まじ)[にで]?|それで|(?:うん){2,}",
+)
 def tell_more(request: TalkRequest) -> TalkReply:
     from annai.agent.talk import speaking
 
@@ -88,7 +106,7 @@ def tell_more(request: TalkRequest) -> TalkReply:
     return Reply(rest[0], replace(state, sentences_told=state.sentences_told + 1), profile=profile)
 
 
-@task("like_topic", background=True)
+@task("like_topic", background=True, cues="へ[えぇー〜~]+|ほ[うー]|なるほどね?|すご[いー]ね?")
 def like_topic(request: TalkRequest) -> TalkReply:
     """The page's picker gives the keys of the topics that were picked."""
     picked = [each for key in request.all("topic") if (each := current_stock().get(str(key)))]
@@ -103,9 +121,9 @@ def like_topic(request: TalkRequest) -> TalkReply:
     return Reply(text, profile=interests.to_json())
 
 
-@task("dislike_topic")
+@task("dislike_topic", cues="(?:もう)?やめて|もういいよ?")
 def dislike_topic(request: TalkRequest) -> TalkReply:
-    if not (words := subject_of(request) or [word for each in _current(request) for word in each.subjects]):
+    if not (words := _judged(request) or [word for each in _current(request) for word in each.subjects]):
         return Reply("そうなんですね。")
     interests = _learned(request, words, _DISLIKE_WEIGHT)
     text = "わかりました。こういう話は控えますね。"
@@ -114,8 +132,8 @@ def dislike_topic(request: TalkRequest) -> TalkReply:
 
 @task("drop_topic")
 def drop_topic(request: TalkRequest) -> TalkReply:
-    current = _current(request)
-    if not (words := subject_of(request) or [word for each in current for word in _named_in(each)]):
+    current = [] if (named := _judged(request)) else _current(request)
+    if not (words := named or [word for each in current for word in _named_in(each)]):
         return Reply("わかりました。")
     interests = _learned(
         request, [*words, *(word for each in current for word in each.subjects)], _DISLIKE_WEIGHT
@@ -141,6 +159,9 @@ def listen(request: TalkRequest) -> TalkReply | None:
 
 
 def hear(request: TalkRequest, text: str) -> TalkReply:
+    """Bad news is no interest, and no time for the agent to speak first."""
+    if is_grave(text):
+        return Reply("", replace(request.state, recent=(), is_unanswered=True), profile=request.profile)
     interests, now = Interests.from_json(request.profile), now_of(request)
     for clause in _CLAUSE_END.split(text):
         weight = (
@@ -150,20 +171,28 @@ def hear(request: TalkRequest, text: str) -> TalkReply:
             if _FOND.search(clause)
             else _HEARD_WEIGHT
         )
-        interests.learn(content_words(clause), weight, now)
+        interests.learn(_things_in(clause), weight, now)
     mentions = [
-        each._replace(word=words[-1]) for each in mentions_in(text) if (words := content_words(each.word))
+        each._replace(word=words[-1]) for each in mentions_in(text) if (words := _things_in(each.word))
     ]
     recent = remember(request.state.recent, mentions, utterances=_REMEMBERED_UTTERANCES)
     return Reply("", replace(request.state, recent=recent, is_unanswered=False), profile=interests.to_json())
 
 
-def subject_of(request: TalkRequest) -> list[str]:
+def _subject(pattern: re.Pattern[str], text: str) -> list[str]:
     """猫 in 「猫の話して」."""
-    named = _SUBJECT.match(request.understanding.text.rpartition("、")[2]) or _SUBJECT.match(
-        request.understanding.text
-    )
-    return [word for word in content_words(named[1]) if not _NO_SUBJECT.match(word)] if named else []
+    named = pattern.match(text.rpartition("、")[2]) or pattern.match(text)
+    return _things_in(named[1]) if named else []
+
+
+def _judged(request: TalkRequest) -> list[str]:
+    return _subject(_JUDGED, request.understanding.text)
+
+
+def _things_in(text: str) -> list[str]:
+    return [
+        word for word in content_words(text) if not (_NO_SUBJECT.match(word) or _RELATIVES.fullmatch(word))
+    ]
 
 
 def current_stock() -> "Stock":

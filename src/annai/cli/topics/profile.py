@@ -73,7 +73,7 @@ def learn(
         for name, liked, weight, when in evidence:
             if name == chosen:
                 interests.learn(words_of(liked), weight, when or time.time())
-        write(sys.stderr, f"The strongest interests are now: {' '.join(interests.strongest(10))}")
+        write(sys.stderr, f"The strongest interests are now: {' '.join(interests.strongest(10)) or 'none'}")
         return interests.to_json()
 
     _edit(user, file, project, store, learned)

@@ -14,6 +14,8 @@ from annai.nlu.normalize import normalize_prose
 from annai.topics.grave import is_grave
 from annai.topics.proposal.interests import words_of
 
+NEWS = "ニュース"
+"""A word that every item of a feed has."""
 _MOST_TEXT = 2000
 
 
@@ -45,7 +47,7 @@ def candidate(
     url: str = "",
 ) -> Candidate:
     text = text[:_MOST_TEXT]
-    listed = normalize_prose(f"{keywords} {category.replace('・', ' ')}").split()
+    listed = normalize_prose(f"{keywords} {category}").split()
     subjects = list(dict.fromkeys([*listed, *words_of(f"{title}\n{keywords}")]))
     words = list(dict.fromkeys([*subjects, *words_of(f"{opener}\n{text}")]))
     key = blake2b((opener or title or text).encode(errors="replace"), digest_size=5).hexdigest()
@@ -68,4 +70,7 @@ def read_candidates(path: Path, zone: tzinfo) -> Iterator[Candidate]:
 def feed_candidates(data: bytes, zone: tzinfo) -> Iterator[Candidate]:
     for entry in read_feed_entries(data, zone):
         made = candidate(entry.id, entry.title, entry.summary, url=entry.link)
-        yield made._replace(time=entry.time.timestamp() if entry.time else None)
+        yield made._replace(
+            words=[*made.words, NEWS] if NEWS not in made.words else made.words,
+            time=entry.time.timestamp() if entry.time else None,
+        )

@@ -16,11 +16,12 @@ MOST_WORDS = 300
 MOST_TOLD = 1000
 MOST_BANNED = 200
 _LEAST_WEIGHT = 0.01
+_FEELINGS = frozenset({"好き", "大好き", "嫌い", "大嫌い", "苦手", "興味", "趣味", "話", "love", "favorite"})
 
 
 def words_of(text: str) -> list[str]:
     """Each once. Interests and candidates are both made of these."""
-    return list(dict.fromkeys(content_words(text, predicates=True)))
+    return [word for word in dict.fromkeys(content_words(text, predicates=True)) if word not in _FEELINGS]
 
 
 @dataclass

@@ -9,6 +9,7 @@ import numpy as np
 
 from annai.corpora.documents import read_documents
 from annai.corpora.files import faults_at
+from annai.corpora.tables import cell
 from annai.corpora.times import time_of
 from annai.errors import InputError
 from annai.topics.proposal import crowd
@@ -19,6 +20,18 @@ from annai.topics.proposal.pool import Pool
 
 MAX_PAIRS = 50_000_000
 """Users times candidates."""
+_USER_COLUMNS = (
+    "user",
+    "user_id",
+    "userid",
+    "user id",
+    "username",
+    "ユーザー",
+    "ユーザーid",
+    "ユーザ",
+    "利用者",
+)
+_TIME_COLUMNS = ("time", "date", "created_at", "timestamp", "日時", "日付")
 _TREND_DEVIATIONS = 10
 User = str | int | None
 
@@ -41,14 +54,10 @@ class Suggestion(NamedTuple):
 
 def read_likes(path: Path, zone: tzinfo) -> Iterator[Like]:
     for each in read_documents([path]):
+        written, user = cell(each.row, _TIME_COLUMNS), cell(each.row, _USER_COLUMNS)
         with faults_at(path, each.line):
-            time = time_of(written, zone) if (written := each.field("time")) else None
-        user = each.row.get("user")
-        yield Like(
-            each.whole,
-            user if isinstance(user, int) else each.field("user") or None,
-            time.timestamp() if time else None,
-        )
+            time = time_of(str(written), zone).timestamp() if written else None
+        yield Like(each.whole, user if isinstance(user, int) else str(user or "") or None, time)
 
 
 def suggest(
@@ -67,6 +76,8 @@ def suggest(
         raise InputError(f"users times candidates is over {MAX_PAIRS:,}; give fewer users at a time")
     for like in likes:
         users[like.user].learn(words_of(like.text), 1, like.time or now)
+    if not any(each.words for each in users.values()) and not trends:
+        raise InputError("the likes have no words to take an interest from; check their text column")
     pool = Pool(candidates, expansions, trends)
     scores = np.array([pool.scores(each.words) for each in users.values()]).reshape(
         len(users), len(candidates)

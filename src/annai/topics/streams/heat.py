@@ -60,7 +60,8 @@ def hot_topics(
     # A large topic hardly moves, whatever happens, and a small one moves with every post.
     scores = (divergences * after / added.sum() if by_volume else divergences).round(6)
     hot = []
-    for topic in np.argsort(-scores, kind="stable")[: min(_HOT_TOPICS, np.count_nonzero(added))].tolist():
+    ranked = np.argsort(-scores, kind="stable")
+    for topic in ranked[added[ranked] > 0][:_HOT_TOPICS].tolist():
         own = counts[:, topic].toarray().ravel()
         leading = telling_words(own, prior[:, topic].astype(float) + own, words, _TOPIC_WORDS)
         hot.append({"topic": topic, "score": round(float(scores[topic]), 4), "words": leading})

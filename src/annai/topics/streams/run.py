@@ -1,10 +1,11 @@
 """A run over a post stream: taking posts in, and moving the model through their periods."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 from hashlib import blake2b
 from itertools import islice, pairwise
 from pathlib import Path
@@ -72,9 +73,10 @@ class Stream:
         """All or none, in any order. A post with another's text and id (or else time) is dropped."""
         database, opening, posts = self._database, self._first_open(), iter(posts)
         given = new = late = 0
+        entry = partial(self._entry, Counter[tuple[datetime, str]]())
         seen = lru_cache(64)(lambda period: set(self._seen(period).tolist()))
         with state.transaction(database):
-            while batch := sorted(map(self._entry, islice(posts, _POSTS_AT_ONCE))):
+            while batch := sorted(map(entry, islice(posts, _POSTS_AT_ONCE))):
                 given += len(batch)
                 old = [each for each in batch if each[0] < opening and each[1] not in seen(each[0])]
                 insert = "INSERT OR IGNORE INTO waiting VALUES (?, ?, ?)"
@@ -151,9 +153,13 @@ class Stream:
                 yield own.only(own.document_frequencies() > 0), pairs[low:high, 0], pairs[low:high, 1]
             start = end
 
-    def _entry(self, post: Post) -> tuple[int, int, bytes]:
-        text = post.text.encode(errors="replace")
-        mark = f"{post.id or post.time.timestamp()}\n".encode(errors="replace")
+    def _entry(self, repeats: Counter[tuple[datetime, str]], post: Post) -> tuple[int, int, bytes]:
+        name = post.id or str(post.time.timestamp())
+        if not (post.id or post.time.hour or post.time.minute or post.time.second):
+            # Many people say the same on one day, so under a bare date each repeat is a post of its own.
+            repeats[post.time, post.text] += 1
+            name += f"/{repeats[post.time, post.text]}"
+        text, mark = (each.encode(errors="replace") for each in (post.text, f"{name}\n"))
         return (
             self._period_at(post.time),
             int.from_bytes(blake2b(mark + text, digest_size=8).digest(), signed=True),

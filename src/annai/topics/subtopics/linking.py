@@ -11,7 +11,6 @@ from annai.topics.lda.compiling import Array
 Link = Literal["average", "connected"]
 
 THRESHOLDS = [round(step / 50 - 1, 2) for step in range(101)]
-_DEVIATIONS = 0.45
 
 
 class Links:
@@ -29,11 +28,14 @@ class Links:
             return self._stand_ins
         return np.asarray(hierarchy.fcluster(self._tree, 1 - threshold + 1e-9, "distance")[self._stand_ins])
 
-    def own_threshold(self) -> float:
-        """The one that joins the most pairs that are unusually alike, and the fewest others."""
+    def own_threshold(self, unrelated: float | None) -> float:
+        """The one that joins the most pairs that are unusually alike, and the fewest others.
+
+        That is a standard deviation above the similarity of `unrelated` pages, by default the mean.
+        """
         if self._tree is None:
             return 0
-        bar = min(max(self._pairs.mean() + _DEVIATIONS * self._pairs.std(), THRESHOLDS[55]), THRESHOLDS[-3])
+        bar = min((unrelated or self._pairs.mean()) + self._pairs.std(), THRESHOLDS[-3])
         joined_at = np.searchsorted(THRESHOLDS, 1 - hierarchy.cophenet(self._tree) + 1e-9, "right") - 1
         gains = np.bincount(joined_at, self._pairs - bar, len(THRESHOLDS))[::-1].cumsum()[::-1].round(6)
         return min(np.compress(gains == gains.max(), THRESHOLDS).tolist(), key=lambda each: abs(each - bar))  # type: ignore[no-any-return]

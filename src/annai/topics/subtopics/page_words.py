@@ -22,6 +22,11 @@ _SEPARATORS = re.compile(r"%[0-9a-fA-F]{2}|[\W_]+")
 _STEM_LENGTH = 6
 _STEPS = 4
 _OWN_WEIGHT = 0.15
+_CENTRING = 0.75
+"""With all of the average page gone, a subtopic that fills most of the pages would fall apart."""
+RARITY_POWER = 0.5
+UNRELATED = 0.2
+"""The usual similarity of pages that have nothing to do with each other."""
 
 
 def page_words(pages: Sequence[Document], workers: int | None) -> tuple[Counts, sparse.csr_matrix]:
@@ -37,7 +42,7 @@ def page_words(pages: Sequence[Document], workers: int | None) -> tuple[Counts, 
 
 
 def smoothed_similarity(vectors: sparse.csr_matrix) -> Array:
-    """Cosines, after each page has taken on the words of pages like it, and the average page is taken away.
+    """Cosines, after each page has taken on the words of pages like it, less most of the average page.
 
     Two snippets on one subject often share no word, but they share neighbours.
     """
@@ -50,7 +55,7 @@ def smoothed_similarity(vectors: sparse.csr_matrix) -> Array:
     for _ in range(_STEPS):
         blends = _OWN_WEIGHT * own + links @ blends
         blends /= np.sqrt(((blends @ cosines) * blends).sum(1, keepdims=True).clip(1e-12))
-    blends -= blends.mean(0)
+    blends -= _CENTRING * blends.mean(0)
     products = blends @ cosines @ blends.T
     lengths = np.sqrt(products.diagonal().clip(1e-12))
     centred = products / np.outer(lengths, lengths)

@@ -18,7 +18,7 @@ from annai.topics.refining.fitting import FitSettings, OnProgress, fit_topics
 from annai.topics.subtopics.describing import Topic, describe
 from annai.topics.subtopics.embedding import Embedder
 from annai.topics.subtopics.linking import THRESHOLDS, Link, Links
-from annai.topics.subtopics.page_words import page_words, smoothed_similarity
+from annai.topics.subtopics.page_words import RARITY_POWER, UNRELATED, page_words, smoothed_similarity
 from annai.topics.subtopics.scoring import Gold, Pairs, PairScore, pair_score
 from annai.topics.weighting import tf_idf
 
@@ -141,14 +141,18 @@ def _split(
         )
     subtopics, thresholds = np.zeros(len(pages), int), []
     for rows in _members(topics):
-        links = _links(tf_idf(stems[rows]) if vectors is None else vectors[rows], settings)
-        thresholds.append(links.own_threshold() if settings.threshold is None else settings.threshold)
+        links = _links(tf_idf(stems[rows], RARITY_POWER) if vectors is None else vectors[rows], settings)
+        thresholds.append(
+            links.own_threshold(None if embedder else UNRELATED)
+            if settings.threshold is None
+            else settings.threshold
+        )
         groups = links.groups_at(thresholds[-1])
         subtopics[rows] = subtopics.max() + 1 + groups
         if (gold := Gold([pages[row].labels for row in rows])).pairs:
             scored.append([gold.count(each) for each in (groups, *map(links.groups_at, THRESHOLDS))])
         if is_few:
-            topics = links.groups_at(min(thresholds[-1], thresholds[-1] / 3))
+            topics = links.groups_at(min(thresholds[-1], thresholds[-1] / 2))
     return _by_size(topics), _by_size(subtopics), thresholds
 
 
