@@ -8,7 +8,7 @@ import numpy as np
 from common import json_lines, measured, report, topic_file
 from topic_common import ANNAI, SCRATCH, peer, peer_command, saved, written
 
-from annai.topics import Document, FitSettings, SubtopicSettings, find_subtopics, fit_topics
+from annai.topics import FitSettings, SubtopicSettings, find_subtopics, fit_topics, read_documents
 from annai.topics.counting import Counts, count_words
 from annai.topics.refining.scoring import class_score
 
@@ -45,14 +45,13 @@ def classes():
 def subtopics():
     queries = json_lines(topic_file("ambient", "queries.jsonl.gz"))
     for part, parity in [("odd queries (developed on)", 1), ("even queries", 0)]:
-        pages = [
-            Document(
-                row["id"], row["snippet"], row["title"], row["url"], tuple(row["subtopics"]), query["query"]
-            )
+        rows = (
+            row | {"query": query["query"], "label": row["subtopics"]}
             for query in queries
             if int(query["id"]) % 2 == parity
             for row in query["results"]
-        ]
+        )
+        pages = list(read_documents([written(rows)]))
         report(f"AMBIENT, {part}: pair F1", f"{find_subtopics(pages).score.macro_f:.3f}", "0.72, aim 0.78")
     labelled = find_subtopics(page for page in pages if page.labels)
     report("  given only the labelled results", f"{labelled.score.macro_f:.3f}")
