@@ -3,7 +3,7 @@
 import socket
 import subprocess
 import sys
-from datetime import UTC
+from datetime import UTC, datetime
 from itertools import count, islice
 
 import numpy as np
@@ -13,6 +13,7 @@ from distributed import Client, LocalCluster
 from annai.corpora.directories import read_directory
 from annai.corpora.files import read_text
 from annai.errors import DataError
+from annai.topics import Post, open_stream
 from annai.topics.browsing import Directory, read_sessions
 from annai.topics.counting import count_words
 from annai.topics.spreading import ClusterError, connect, spread
@@ -98,3 +99,16 @@ def test_an_unreachable_scheduler():
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(ClusterError, match="no Dask scheduler answers"):
             count_words(["天気"], scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
+
+
+def test_a_stream_is_tokenised_on_the_cluster(running, tmp_path):
+    posts = [
+        Post(datetime(2024, 1, 1 + n % 3, 9, n, tzinfo=UTC), f"電車と切符と word{n % 7}") for n in range(50)
+    ]
+
+    def run(name, **options):
+        with open_stream(tmp_path / name, **options) as stream:
+            stream.add(posts)
+            return stream.update()
+
+    assert run("spread", scheduler=running.address) == run("local")

@@ -97,6 +97,13 @@ def test_every_token_is_counted_once(topics, documents, seed):
     assert np.array_equal(mixtures[-1], model.transform(counts[-1:])[0])
 
 
+def test_threads_that_must_share_a_table_give_the_same_topics(monkeypatch):
+    counts = np.random.default_rng(0).poisson(0.3, (1500, 400))
+    alone = LDA(5, sweeps=4, workers=1).fit(counts)
+    monkeypatch.setattr("annai.topics.lda.sampling._MOST_COPIED_CELLS", 4000)
+    assert np.array_equal(LDA(5, sweeps=4, workers=3).fit(counts).topic_words_, alone.topic_words_)
+
+
 def test_every_form_of_a_corpus_gives_the_same_model(texts, fitted):
     documents = list(map(content_words, texts))
     matrix, words = count_words(documents)

@@ -1,7 +1,7 @@
 """A Gibbs chain from its random start to its last sweep, on all cores."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from threading import Thread
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ _BATCHES = 64
 _MOST_BATCH_TOKENS = 100_000
 _LEAST_SHARE_TOKENS = 500
 """A thread with less to do in a batch would mostly wait."""
+_MOST_COPIED_CELLS = 100_000_000
 _WORK_BETWEEN_REPORTS = 2e9
 _ANNEALED_SHARE = 0.75
 _WARM_ETA = 0.3, 0.1
@@ -56,22 +57,30 @@ def sample(
     if prior is None:
         _warm_up(priors, tokens / topic_count / len(order), tokens / topic_count / counts.shape[1])
     keys = random.integers(2**63, size=sweeps)
-    moves = np.zeros((shares, np.diff(chain.starts[chain.batches]).max() + 1, 3), np.uint32)
+    moves = np.zeros((2, shares, np.diff(chain.starts[chain.batches]).max() + 1, 3), np.uint32)
     step = max(1, int(_WORK_BETWEEN_REPORTS / (tokens * (topic_count + 50))))
-    with ThreadPoolExecutor(shares) as threads:
-        for done in range(0, sweeps, step):
-            team = Teamwork(
-                np.zeros(WIDTH, np.int64), np.zeros(WIDTH, np.int64), moves, np.zeros(shares, int)
-            )
-            work = chain, team, priors[done : done + step], keys[done : done + step]
-            for running in [threads.submit(sweep, *work) for _ in range(shares)]:
-                running.result()
-            on_sweep(min(done + step, sweeps))
+    for done in range(0, sweeps, step):
+        team = Teamwork(np.zeros(WIDTH, np.int64), moves, np.zeros((2, shares), int))
+        _together(chain, team, priors[done : done + step], keys[done : done + step])
+        on_sweep(min(done + step, sweeps))
     owners = np.repeat(order.astype(np.int32), np.diff(chain.starts))
     documents = _tally(owners, chain.topics, (counts.shape[0], topic_count))
     words = _tally(chain.words[:-1], chain.topics, (counts.shape[1], topic_count))
     likelihood = _log_likelihood(documents, words, alpha, eta, prior)
-    return Sample(chain.table[:, :topic_count], documents, words, likelihood / tokens)
+    return Sample(chain.tables[0, :, :topic_count], documents, words, likelihood / tokens)
+
+
+def _together(chain: Chain, team: Teamwork, priors: Array, keys: Array) -> None:
+    sweep(chain, team, 0, priors[:0], keys[:0])  # compiles, where Ctrl-C leaves no thread waiting
+    others = [
+        Thread(target=sweep, args=(chain, team, thread, priors, keys), daemon=True)
+        for thread in range(1, team.move_counts.shape[1])
+    ]
+    for other in others:
+        other.start()
+    sweep(chain, team, 0, priors, keys)
+    for other in others:
+        other.join()
 
 
 def _start(
@@ -86,17 +95,19 @@ def _start(
     starts = np.concatenate([[0], np.cumsum(counts.data, dtype=np.int64)])[counts.indptr]
     tokens = len(words)
     topics = random.integers(topic_count, size=tokens, dtype=np.uint16)
-    table = padded_zeros(counts.shape[1], topic_count)
-    if prior is not None:
-        table[:, :topic_count] = prior
-    totals = table.sum(0, dtype=float) + np.bincount(topics, minlength=table.shape[1])
-    first = _tally(words, topics, table.shape).tocoo()
-    table[first.row, first.col] += first.data
     batches = max(_BATCHES, tokens // _MOST_BATCH_TOKENS)
     shares = max(1, min(workers, tokens // (batches * _LEAST_SHARE_TOKENS)))
+    copies = max(1, min(shares, _MOST_COPIED_CELLS // (counts.shape[1] * topic_count)))
+    tables = padded_zeros(copies * counts.shape[1], topic_count).reshape(copies, counts.shape[1], -1)
+    table = tables[0]
+    if prior is not None:
+        table[:, :topic_count] = prior
+    totals = np.tile(table.sum(0, dtype=float) + np.bincount(topics, minlength=table.shape[1]), (copies, 1))
+    np.add.at(table.reshape(-1), words.astype(np.intp) * table.shape[1] + topics, np.float32(1))
+    tables[1:] = table
     bounds = np.searchsorted(starts, np.arange(batches * shares + 1) * tokens // (batches * shares))
     words = np.append(words, words[:1])
-    return Chain(starts, words, topics, bounds, table, totals, topic_count, _order(topic_count)), shares
+    return Chain(starts, words, topics, bounds, tables, totals, topic_count, _order(topic_count)), shares
 
 
 def _order(topic_count: int) -> Array:

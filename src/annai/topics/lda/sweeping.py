@@ -32,59 +32,58 @@ class Chain(NamedTuple):
     topics: Array
     batches: Array
     """The first document of each batch's share for each worker."""
-    table: Array
-    """Words × topics: counts plus the prior, without eta."""
+    tables: Array
+    """Copies × words × topics: counts plus the prior, without eta. Threads that share one slow each other."""
     totals: Array
-    """Each topic's sum of the table."""
+    """Copies × topics: the sums of each table."""
     topic_count: int
     topic_at: Array
     """The topics in the order that a draw counts them in: down each lane, then across."""
 
 
 class Teamwork(NamedTuple):
-    claimed: Array
-    finished: Array
+    arrivals: Array
     moves: Array
-    """For each share of a batch: word, old topic and new topic of the tokens that moved."""
+    """For the last two batches and each thread: word, old topic and new topic of the tokens that moved."""
     move_counts: Array
 
 
 @compiled
-def sweep(chain: Chain, team: Teamwork, priors: Array, keys: Array) -> None:
-    """One sweep for each (alpha, eta) and random key. Any number of threads may call this together."""
-    scratch = aligned_zeros(_SHARED_ROWS + 2 * _HELD, chain.table.shape[1])
-    shares = len(team.move_counts)
-    batch_count = (len(chain.batches) - 1) // shares
-    while True:
-        ticket = m.count_up(team.claimed)
-        step, share = divmod(ticket, shares)
-        round_number, batch = divmod(step, batch_count)
-        if round_number >= len(keys):
-            return
-        _wait(team.finished, step * (shares + 1))
-        first, end = chain.batches[batch * shares + share], chain.batches[batch * shares + share + 1]
-        prior, key = priors[round_number], keys[round_number]
-        team.move_counts[share] = _resample(chain, scratch, first, end, prior, key, team.moves[share])
-        if m.count_up(team.finished) == step * (shares + 1) + shares - 1:
-            _count_in(chain, team)
-            m.count_up(team.finished)
+def sweep(chain: Chain, team: Teamwork, thread: int, priors: Array, keys: Array) -> None:
+    """One sweep for each (alpha, eta) and random key. Every thread of the team must call this."""
+    threads, copies = team.move_counts.shape[1], len(chain.tables)
+    table, totals = chain.tables[thread % copies], chain.totals[thread % copies]
+    scratch = aligned_zeros(_SHARED_ROWS + 2 * _HELD, table.shape[1])
+    awaited = side = 0
+    for number in range(len(keys)):
+        for share in range(thread, len(chain.batches) - 1, threads):
+            moves, move_counts, side = team.moves[side], team.move_counts[side], 1 - side
+            move_counts[thread] = _resample(
+                chain, table, totals, scratch, share, priors[number], keys[number], moves[thread]
+            )
+            awaited = _meet(team.arrivals, awaited + threads)
+            if thread < copies:
+                _count_in(table, totals, moves, move_counts)
+            if copies < threads:
+                awaited = _meet(team.arrivals, awaited + threads)
 
 
 @compiled
-def _wait(counter: Array, least: int) -> None:
+def _meet(arrivals: Array, awaited: int) -> int:
+    m.count_up(arrivals)
     spins = 0
-    while m.current(counter) < least:
+    while m.current(arrivals) < awaited:
         spins += 1
         if spins > _SPINS:
             m.give_way()
+    return awaited
 
 
 @compiled
-def _count_in(chain: Chain, team: Teamwork) -> None:
-    table, totals, moves = chain.table, chain.totals, team.moves
-    for share in range(len(moves)):
-        for index in range(team.move_counts[share]):
-            word, old, new = moves[share, index, 0], moves[share, index, 1], moves[share, index, 2]
+def _count_in(table: Array, totals: Array, moves: Array, move_counts: Array) -> None:
+    for thread in range(len(moves)):
+        for index in range(size(move_counts[thread])):
+            word, old, new = moves[thread, index, 0], moves[thread, index, 1], moves[thread, index, 2]
             table[word, old] -= _ONE
             table[word, new] += _ONE
             totals[old] -= 1
@@ -93,10 +92,18 @@ def _count_in(chain: Chain, team: Teamwork) -> None:
 
 @compiled
 def _resample(
-    chain: Chain, scratch: Array, first: int, end: int, prior: Array, key: int, moves: Array
+    chain: Chain,
+    table: Array,
+    totals: Array,
+    scratch: Array,
+    share: int,
+    prior: Array,
+    key: int,
+    moves: Array,
 ) -> int:
-    """Draw a topic for each token of these documents. Returns how many moved."""
-    starts, words, topics, _, table, totals, topic_count, topic_at = chain
+    """Draw a topic for each token of one thread's share of a batch. Returns how many moved."""
+    starts, words, topics, batches, _, _, topic_count, topic_at = chain
+    first, end = batches[share], batches[share + 1]
     alpha, eta = prior[0], prior[1]
     for topic in range(topic_count):
         scratch[_INVERSES, topic] = 1 / (totals[topic] + np.float64(eta) * len(table))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -150,11 +151,11 @@ def _first_run(documents: int, settings: FitSettings) -> LDA:
     return run if settings.published else replace(run, eta=0.05, sweeps=60, binary=True)
 
 
-def _sample(counts: sparse.csr_matrix, seed: int) -> sparse.csr_matrix:
-    """Enough documents to find the topics in, shuffled."""
+def _sample(counts: sparse.csr_matrix, seed: int) -> Array:
+    """The rows of enough documents to find the topics in, shuffled."""
     lengths = counts.getnnz(1)
     rows = np.random.default_rng(seed).permutation(np.flatnonzero(lengths))[:_MOST_SAMPLE_DOCUMENTS]
-    return counts[rows[: np.searchsorted(np.cumsum(lengths[rows]), _MOST_SAMPLE_TOKENS) + 2]]
+    return rows[: np.searchsorted(np.cumsum(lengths[rows]), _MOST_SAMPLE_TOKENS) + 2]
 
 
 def _stop_list(
@@ -165,7 +166,7 @@ def _stop_list(
     if counts.shape[0] < _LEAST_FOR_STOP_WORDS:
         return stop_above(1, shares)
     on_progress("Finding stop words", 0)
-    presence = _sample(counts, settings.seed).sign()
+    presence = counts[_sample(counts, settings.seed)].sign()
     return choose_stop_list(presence, replace(run).fit_transform(presence))
 
 
@@ -173,7 +174,8 @@ def _merged(
     counts: Counts, run: LDA, settings: FitSettings, on_progress: OnProgress
 ) -> tuple[Array, Dendrogram]:
     """The merged topics' word counts. Topics of several runs are pooled, so that no run's luck decides."""
-    sample = counts.matrix if settings.published else _sample(counts.matrix, settings.seed)
+    rows = _sample(counts.matrix, settings.seed)
+    sample = counts.matrix if settings.published else counts.matrix[rows]
     runs = [
         replace(run, seed=run.seed * _RUNS + number) for number in range(1 if settings.published else _RUNS)
     ]
@@ -198,8 +200,11 @@ def _merged(
     dendrogram = Dendrogram(tree, cut, leaves, groups)
     if settings.published:
         return merging.membership(groups).T @ runs[0].topic_words_, dendrogram
-    presence = counts.matrix[counts.matrix.getnnz(1) > 0].sign()
-    first = [merging.main_groups(_pooled(runs, rows), groups) for rows in _blocks(presence)]
+    # The documents that were sampled come first, since their mixtures are known.
+    rest = np.setdiff1d(np.flatnonzero(counts.matrix.getnnz(1)), rows)
+    presence = counts.matrix[np.append(rows, rest)].sign()
+    pooled = chain([mixtures], (_pooled(runs, block) for block in _blocks(presence[len(rows) :])))
+    first = [merging.main_groups(each, groups) for each in pooled]
     return group_words(presence, settle(presence, np.concatenate(first)), groups.max() + 1), dendrogram
 
 
