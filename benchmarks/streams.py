@@ -154,12 +154,11 @@ def timed_steps(folder, periods, **settings):
 def speed():
     days = [generated(1_000_000, 100_000, seed) for seed in range(3)]
     *_, (seconds, _) = timed_steps("million", days)
-    for sweeps in (SWEEPS, 200):
-        theirs = peer(
-            "tomotopy_speed", counts=saved(days[-1].matrix), topics=48, workers=2, sweeps=sweeps, alpha=0.01
-        )
-        figure = f"{seconds:.1f} / {theirs['seconds']:.1f} s, {theirs['seconds'] / seconds:.1f}x"
-        report(f"A million generated posts, beside {sweeps} sweeps of tomotopy", figure, "2x, aim 4x")
+    theirs = peer(
+        "tomotopy_speed", counts=saved(days[-1].matrix), topics=48, workers=2, sweeps=SWEEPS, alpha=0.01
+    )
+    figure = f"{seconds:.1f} / {theirs['seconds']:.1f} s, {theirs['seconds'] / seconds:.1f}x"
+    report("A million generated posts, beside as many sweeps of tomotopy", figure, "2x, aim 4x")
 
     subset = tweets()[30_000:31_000]
     counts = count_words(post.text for post in subset)

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from annai.corpora.files import MAX_DOCUMENT_LENGTH, read_blocks
 from annai.corpora.tables import Rows, cell
 from annai.corpora.times import time_of
-from annai.corpora.web_pages import parse_html
 from annai.errors import DataError, InputError
 
 ID_PREFIX = "rss:"
@@ -91,6 +90,8 @@ def _items(data: bytes) -> Iterator[tuple[FeedEntry, str]]:
 
 
 def _plain(detail: Any) -> str:
+    from annai.corpora.web_pages import parse_html
+
     if not detail:
         return ""
     return parse_html(detail["value"]).text if "html" in detail["type"] else str(detail["value"]).strip()

@@ -57,7 +57,7 @@ class Stock:
         ratios = {word: ratio for each in fresh for word, ratio in each.ratios.items()}
         self._pool = Pool(self.candidates, loaded_expansions(), ratios)
         self._base = self._pool.trend_scores + [_NEWS_BONUS * bool(each.time) for each in self.candidates]
-        self._chances = np.random.default_rng(0).random(2 * len(kept) + 1) * _CHANCE
+        self._chances = np.tile([zlib.crc32(key.encode()) for key in kept], 2) * (_CHANCE / 2**32)
         self._categories = np.unique(
             [each.category or each.key for each in self.candidates], return_inverse=True
         )[1]

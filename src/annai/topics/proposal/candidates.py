@@ -49,7 +49,9 @@ def candidate(
     text = text[:_MOST_TEXT]
     listed = normalize_prose(f"{keywords} {category}").split()
     subjects = list(dict.fromkeys([*listed, *words_of(f"{title}\n{keywords}")]))
-    words = list(dict.fromkeys([*subjects, *words_of(f"{opener}\n{text}")]))
+    words = list(
+        dict.fromkeys([*subjects, *words_of(opener if opener and keywords else f"{opener}\n{text}")])
+    )
     key = blake2b((opener or title or text).encode(errors="replace"), digest_size=5).hexdigest()
     grave = is_grave(f"{title}\n{opener}\n{text}")
     return Candidate(id, title, text, words, subjects or words, key, grave, opener, category, url)
