@@ -19,6 +19,7 @@ from annai.topics.proposal.candidates import Candidate, read_candidates
 from annai.topics.proposal.expansion import loaded_expansions
 from annai.topics.proposal.interests import Interests
 from annai.topics.proposal.pool import Pool, Reasons
+from annai.topics.trends import FILE as TRENDS_FILE
 from annai.topics.trends import Trends
 
 _NEWS_LASTS_S = 7 * 86_400
@@ -131,7 +132,7 @@ def evergreen() -> list[Candidate]:
 @lru_cache(maxsize=1)
 def _trend_stamps(folder: Path, minute: int) -> tuple[int, ...]:
     return tuple(
-        _stamp(Path(source.address, "trends.json")) for source in shelf.sources() if source.kind == "trends"
+        _stamp(Path(source.address, TRENDS_FILE)) for source in shelf.sources() if source.kind == "trends"
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from annai.reports import write_page
 from annai.storage import write_json_lines
+from annai.topics.labelling import without_parts
 from annai.topics.streams.settings import StreamSettings
 
 _COLUMNS = 90
@@ -67,4 +68,5 @@ def _bands(columns: list[list[dict[str, Any]]], topics: int) -> list[Band]:
 
 
 def _top(counts: Counter[str]) -> list[str]:
-    return [word for word, _ in counts.most_common(_LABEL_WORDS)]
+    best = dict(counts.most_common(3 * _LABEL_WORDS))
+    return without_parts(np.arange(len(best)), np.array([*best.values()]), list(best))[:_LABEL_WORDS]
