@@ -158,9 +158,10 @@ def test_a_stop_that_has_been_reached_is_not_announced_again(driver):
 def test_small_talk_waits_for_a_long_stretch_with_no_turn(driver):
     driver("青葉台中央駅に行きたい")
     route, spoke = driver.state.route, {}
-    for ahead in (1100, 200):
-        position = Position(*route.line.at(route.steps[1].at_m - ahead))
-        spoke[ahead] = bool(
+    # The first 1.2 km are a toll road that takes 41 s, and the rest takes 89 s.
+    for passed in (100, 1300, 2200):
+        position = Position(*route.line.at(passed))
+        spoke[passed] = bool(
             driver.agent.turn(driver.conversation, Message("", position, is_lull=True)).replies
         )
-    assert spoke == {1100: True, 200: False}
+    assert spoke == {100: False, 1300: True, 2200: False}
