@@ -46,7 +46,7 @@ def learn(
 ) -> None:
     """Retrain with accepted examples, and swap the model unless a regression set gets worse."""
     from annai.agent import learning  # slow to import, and chat has to start fast
-    from annai.agent.replay.workers import available_cores
+    from annai.cores import available_cores
 
     if undo == bool(files) or (undo and dry_run):
         raise InputError("name the files to learn from, or else give --undo alone")

@@ -73,7 +73,7 @@ def replay(
     """Run logged conversations through the agent, and report how it does."""
     from annai.agent import replay as replaying  # slow to import, and chat has to start fast
     from annai.agent.replay.report import summary_lines
-    from annai.agent.replay.workers import available_cores
+    from annai.cores import available_cores
 
     if run_actions:
         log = log.absolute()

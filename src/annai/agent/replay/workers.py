@@ -28,10 +28,6 @@ _PICKLED_TOGETHER = 100
 _replayer: Replayer
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 def replayed(rows: Iterable[Row], replayer: Replayer, jobs: int) -> Iterator[Outcome]:
     replayer.load()
     ordered = in_conversation_order(rows)

@@ -14,7 +14,6 @@ from annai.topics.lda.compiling import Array, aligned_zeros, compiled, padded_ze
 
 _PASSES = 16
 _LEAST_SHARE_WORDS = 2000
-_FLOAT_BYTES = 4
 
 
 def probabilities_of(table: Array, eta: float, totals: Array) -> Array:
@@ -61,7 +60,7 @@ def _infer(
         longest = max(longest, starts[document + 1] - starts[document])
     # The document's counts plus alpha, a word's new weights, and then each word's shares of the topics.
     scratch = aligned_zeros(2 + longest, width)
-    own, table, stride = m.address_of(scratch), m.address_of(probabilities), width * _FLOAT_BYTES
+    own, table, stride = m.address_of(scratch), m.address_of(probabilities), width * m.FLOAT_BYTES
     for document in range(first, end):
         start, length = starts[document], starts[document + 1] - starts[document]
         scratch[: 2 + length] = 0

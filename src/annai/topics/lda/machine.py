@@ -14,6 +14,7 @@ from numba import extending
 from numba.core import cgutils
 
 WIDTH = 16
+FLOAT_BYTES = 4
 
 _INT, _LONG, _FLOAT = ir.IntType(32), ir.IntType(64), ir.FloatType()
 _FLOATS, _INTS = ir.VectorType(_FLOAT, WIDTH), ir.VectorType(_INT, WIDTH)

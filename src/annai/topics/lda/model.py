@@ -1,7 +1,6 @@
 """Latent Dirichlet allocation, with scikit-learn's verbs."""
 
 import math
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass
 from numbers import Integral
@@ -11,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from annai.cores import available_cores
 from annai.errors import InputError, ModelError
 from annai.model_folders import DESCRIPTION, loading, saving, write_json
 from annai.topics.counting import Counts
@@ -166,7 +166,7 @@ class LDA:
 
     @property
     def _threads(self) -> int:
-        return self.workers or core_count()
+        return self.workers or available_cores()
 
     @property
     def _names(self) -> list[str]:
@@ -212,10 +212,6 @@ class LDA:
                 or not 1e-4 <= float(value) <= 1e4
             ):
                 raise InputError(f"{name} is {value}; give a number from 0.0001 to 10,000")
-
-
-def core_count() -> int:
-    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
 
 
 class _NotFittedError(ModelError, AttributeError):

@@ -14,7 +14,6 @@ from annai.topics.lda import machine as m
 from annai.topics.lda.compiling import Array, aligned_zeros, compiled, inlined, size
 
 _ONE, _ULP = np.float32(1), np.float32(2**-24)
-_FLOAT_BYTES = 4
 _SPINS = 2000
 _HELD = 3
 """Documents that a thread works on in turn."""
@@ -110,7 +109,7 @@ def _resample(
         scratch[_INVERSES_WITHOUT, topic] = 1 / (max(totals[topic] - 1, 0.0) + np.float64(eta) * len(table))
         scratch[_ALPHA, topic] = alpha
     width = table.shape[1]
-    shared, word_rows, stride = m.address_of(scratch), m.address_of(table), width * _FLOAT_BYTES
+    shared, word_rows, stride = m.address_of(scratch), m.address_of(table), width * m.FLOAT_BYTES
     # For each held document: its next token, its end, and where that token's word counts are.
     hands = np.zeros((_HELD, 3), np.int64)
     document, moved, idle = first, size(0), 0
@@ -150,7 +149,7 @@ def _weigh(shared: int, own: int, source: int, upcoming: int, width: int, old: i
 
     `own` has the document's counts plus alpha, and then a copy of the word's counts for when it repeats.
     """
-    stride = width * _FLOAT_BYTES
+    stride = width * m.FLOAT_BYTES
     total, smoothing, one = m.spread(0), m.spread(eta), m.spread(1)
     for lane in range(0, width, m.WIDTH):
         m.prefetch(upcoming, lane)

@@ -8,9 +8,9 @@ import numpy as np
 import orjson
 from scipy import sparse
 
+from annai.cores import available_cores
 from annai.topics.counting import Counts
 from annai.topics.lda.compiling import Array
-from annai.topics.lda.model import core_count
 from annai.topics.lda.sampling import sample
 from annai.topics.streams import heat
 from annai.topics.streams.fading import FadingTable
@@ -47,7 +47,7 @@ class StreamModel:
     def __init__(
         self, database: sqlite3.Connection, settings: StreamSettings, workers: int | None = None
     ) -> None:
-        self._database, self._settings, self._workers = database, settings, workers or core_count()
+        self._database, self._settings, self._workers = database, settings, workers or available_cores()
         database.execute("CREATE TABLE IF NOT EXISTS model (id INTEGER PRIMARY KEY, state BLOB, latest BLOB)")
         state, latest = database.execute("SELECT state, latest FROM model").fetchone() or (b"{}", None)
         saved = orjson.loads(state)
